@@ -1,6 +1,6 @@
 // The decisions that differ when a teardown runs as Hive's deprovision Job, where no person reads the result.
 import type { Resource } from '../plugin/index.ts';
-import { isMachine, listNames } from './inventory.ts';
+import { formatName, isMachine, listNames } from './inventory.ts';
 import { keepsWholeCluster, matchesRule } from './keep.ts';
 import type { Ownership } from './ownership/ownership.ts';
 import { findLiveNeighbour } from './ownership/suggestions.ts';
@@ -60,7 +60,7 @@ export function blockUnlessGone(report: Report, plan: Plan, machines: readonly R
   if (!isKept && !machines.length) return report;
   const entries = new Map(report.resources.map((entry) => [entry.key, entry]));
   for (const machine of machines) entries.set(machine.key, describeSuspectedMachine(plan, machine, wording));
-  const note = `the cluster is not gone while it is kept, as ${listNames(kept)} shows; remove that keep tag or rule`;
+  const note = `the cluster cannot be deprovisioned, because a keep tag or rule protects ${listNames(kept)}. Remove that tag or rule`;
   return {
     ...report,
     ...(report.exitCode === 0 && concludeWith('blocked')),
@@ -71,16 +71,19 @@ export function blockUnlessGone(report: Report, plan: Plan, machines: readonly R
 
 function describeSuspectedMachine(plan: Plan, machine: Resource, wording: Wording): ResourceReport {
   const entry = describeResource(plan, machine, wording);
-  const evidence = entry.verdict === 'suspected' ? entry.evidence : ['an earlier try suspected it'];
+  const evidence =
+    entry.verdict === 'suspected' ? entry.evidence : ['an earlier attempt found that it may belong to the cluster'];
   const neighbour = findLiveNeighbour(plan.ownership, plan.cluster, machine);
   const toDelete =
-    neighbour === undefined ? `set "include: [${machine.id}]" to delete it, or` : `${neighbour} may own it; set`;
+    neighbour === undefined
+      ? `set "include: [${machine.id}]" to delete it`
+      : `check whether cluster ${neighbour} owns it`;
   return {
     ...entry,
     verdict: 'suspected',
     evidence,
     state: 'blocked',
-    reason: `the cluster is not gone while a machine that may be its own exists (${evidence[0]})`,
-    remedy: `${toDelete} "keep: [{id: ${machine.id}}]" if it is not the cluster's`,
+    reason: `${formatName(machine)} still exists and may belong to the cluster (${evidence[0]})`,
+    remedy: `${toDelete}. If it does not belong to this cluster, set "keep: [{id: ${machine.id}}]"`,
   };
 }

@@ -86,7 +86,7 @@ export class Explainer {
     const keep = entry.verdict === 'kept' ? undefined : ownership.findKeep(resource);
     return {
       ...entry,
-      evidence: keep ? [...entry.evidence, keep.reason] : entry.evidence,
+      evidence: keep ? [...entry.evidence, `it ${keep.reason}`] : entry.evidence,
       cluster,
       owners: [...(ownership.getAttribution(resource)?.owners ?? [])],
       producer: resource.producer,

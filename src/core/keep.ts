@@ -131,14 +131,22 @@ export function findKeep(resource: Resource, owners: readonly string[], policy: 
   const retention = policy.retained?.get(resource.key);
   if (retention) {
     const removeTag = keepTag ? `remove its ${keepTag} tag and ` : '';
-    return createUserKeep(retention, phrase`${removeTag}${passOption('deleteRetained')}`);
+    return createUserKeep(retention, phrase`${removeTag}${passOption('deleteRetained')} to delete it`);
   }
-  if (keepTag) return createUserKeep(`bears ${keepTag}`, `remove its ${keepTag} mark`);
-  if (resource.keepMark) return createUserKeep(`bears ${resource.keepMark}`, 'remove that mark');
+  if (keepTag) return createUserKeep(`has the tag ${keepTag}`, `remove its ${keepTag} tag to delete it`);
+  if (resource.keepMark)
+    return createUserKeep(`is protected by ${resource.keepMark}`, `remove ${resource.keepMark} to delete it`);
   const rule = policy.keep?.find((candidate) => matchesRule(candidate, resource, owners));
-  if (rule) return createUserKeep(`matches the keep rule ${JSON.stringify(rule)}`, 'remove that rule from the config');
+  if (rule)
+    return createUserKeep(
+      `matches the keep rule ${JSON.stringify(rule)}`,
+      'remove that rule from the config to delete it',
+    );
   if (policy.keepData && resource.holdsData)
-    return createUserKeep('holds data, and this run keeps all data', phrase`run without ${option('keepData')}`);
+    return createUserKeep(
+      'holds data, and this run keeps all data',
+      phrase`run without ${option('keepData')} to delete it`,
+    );
   return resource.protection && { type: 'protection', ...resource.protection };
 }
 

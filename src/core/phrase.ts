@@ -6,7 +6,7 @@ export interface OptionUse {
   option: string;
   /** With a list, the option is given once for each value. */
   value?: string | readonly string[];
-  /** Set this to word the option as an instruction, such as "pass --keep-data". */
+  /** Set this to word the option as an instruction, such as "use --keep-data". */
   isInstruction?: boolean;
 }
 
@@ -17,7 +17,7 @@ export interface CommandUse {
 }
 
 /** Text that may mention options and commands. */
-export type Phrase = string | OptionUse | CommandUse | { parts: readonly Phrase[] };
+export type Phrase = string | OptionUse | CommandUse | { parts: readonly Phrase[] } | { capitalized: Phrase };
 
 /** Turns phrases into words for one interface, such as the command line or the library. */
 export interface Wording {
@@ -35,6 +35,11 @@ export function joinPhrases(phrases: readonly Phrase[], separator: string): Phra
   return { parts: phrases.flatMap((part, index) => (index ? [separator, part] : [part])) };
 }
 
+/** Turns a remedy into a sentence that can follow another. Its first word is known only once it has been worded. */
+export function capitalize(remedy: Phrase): Phrase {
+  return { capitalized: remedy };
+}
+
 export function option(name: string, value?: OptionUse['value']): OptionUse {
   return { option: name, value };
 }
@@ -47,7 +52,7 @@ export function command(name: string, ...args: readonly (string | OptionUse)[]):
   return { command: name, args };
 }
 
-/** Offers a choice of options, as in "pass --alias demo or --include 42". */
+/** Offers a choice of options, as in "use --alias demo or --include 42". */
 export function passAnyOf(options: readonly OptionUse[]): Phrase {
   return joinPhrases(
     options.map((use, index) => ({ ...use, isInstruction: index === 0 })),

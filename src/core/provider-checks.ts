@@ -14,15 +14,15 @@ export function checkScopes(provider: string, inventory: Inventory, skipsAny: bo
   const refuse = (where: string, scope: string): never => {
     const some = [...known].slice(0, 30).join(', ');
     throw new UsageError(
-      `the provider ${provider} has a bug: ${where} "${scope}", which is none of its scopes (${some})`,
+      `the provider ${provider} has a bug: ${where} "${scope}", which is not one of its scopes (${some})`,
     );
   };
   for (const scope of machineScopes) {
-    if (!known.has(scope)) refuse('machineScopes names', scope);
+    if (!known.has(scope)) refuse('machineScopes lists', scope);
   }
   for (const resource of resources) {
     for (const scope of resource.needs ?? []) {
-      if (!known.has(scope)) refuse(`${formatName(resource)} needs`, scope);
+      if (!known.has(scope)) refuse(`${formatName(resource)} needs the scope`, scope);
     }
   }
 }
@@ -35,6 +35,6 @@ export function checkClaims(provider: string, { resources }: Inventory): void {
   const outdated = resources.find(({ claims }) => claims.some((claim) => 'controllerName' in claim));
   if (!outdated) return;
   throw new UsageError(
-    `the provider ${provider} has a bug: a claim on ${formatName(outdated)} has controllerName. Set nameKind: 'controller' in its place`,
+    `the provider ${provider} has a bug: a claim on ${formatName(outdated)} has controllerName. Set nameKind: 'controller' instead`,
   );
 }

@@ -6,6 +6,7 @@ import { describeResource } from '../core/reports/describe.ts';
 import type { TargetReport } from '../core/reports/fields.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { concludeWith } from '../core/reports/outcome.ts';
+import { pluralize } from '../core/words.ts';
 import { groupBy, type Resource, UsageError } from '../plugin/index.ts';
 import { Target } from './target.ts';
 
@@ -45,7 +46,7 @@ export class ApprovedList {
     const planned = this.#saved.target;
     if (reached.provider === planned.provider && reached.id === planned.id) return;
     throw new UsageError(
-      `the plan is for ${planned.label} (${planned.id}), but this login reached ${reached.label} (${reached.id}); nothing was changed`,
+      `the plan is for ${planned.label} (${planned.id}), but this login reached ${reached.label} (${reached.id}). Nothing was changed. Log in to the plan's target, or save a new plan`,
     );
   }
 
@@ -57,7 +58,7 @@ export class ApprovedList {
     const isUnapproved = ({ action, resource }: Step): boolean =>
       action === 'remove' && !resource.automatic && !this.#plannedKeys.has(resource.key);
     const step = plans.flatMap(({ steps }) => steps).find(isUnapproved);
-    if (step) throw new Error(`${formatName(step.resource)} is not in the saved plan, and must not be removed`);
+    if (step) throw new Error(`${formatName(step.resource)} is not in the saved plan, and must not be deleted`);
   }
 
   /**
@@ -73,7 +74,7 @@ export class ApprovedList {
       const resource = inventory.get(key);
       const reason = resource && explainSkip(plan, resource, entries.get(key));
       if (!resource || reason === undefined) continue;
-      notes.push(`skipped ${formatName(resource)}, which the plan lists: ${reason}`);
+      notes.push(`${formatName(resource)} is in the saved plan, but was skipped because ${reason}`);
       if (!entries.has(key) && isTeardown(plan)) entries.set(key, describeResource(plan, resource, wording));
     }
     const resources = [...entries.values()];
@@ -83,7 +84,7 @@ export class ApprovedList {
     const grown = isTeardown(plan) ? report.resources.filter(isNew).length : 0;
     if (!grown) return { ...report, notes, resources };
     notes.push(
-      `the cluster has grown by ${grown} since the plan was saved on ${this.#saved.createdAt}; make a new plan`,
+      `the cluster has ${pluralize(grown, 'new resource')} since the plan was saved at ${this.#saved.createdAt}. Save a new plan and apply it`,
     );
     return { ...report, ...concludeWith('incomplete'), notes, resources };
   }

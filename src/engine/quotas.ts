@@ -26,7 +26,7 @@ export async function addQuotas(
     try {
       return (await withLifetime(signal, QUOTA_TIMEOUT_MS, read)).map((quota) => ({ ...quota, service }));
     } catch (error) {
-      warnings.add(`warning: the ${service} quota could not be read: ${target.redact(messageOf(error))}`);
+      warnings.add(`warning: could not read the ${service} quota: ${target.redact(messageOf(error))}`);
       return [];
     }
   });

@@ -4,6 +4,7 @@ import { type UserMarks, addUserClaims } from '../core/names/user-marks.ts';
 import type { Wording } from '../core/phrase.ts';
 import type { TargetReport } from '../core/reports/fields.ts';
 import { checkClaims, checkScopes } from '../core/provider-checks.ts';
+import { formatKind, toPlural } from '../core/words.ts';
 import {
   CloudError,
   type Kind,
@@ -103,7 +104,7 @@ export class Target {
 
   kind(name: string): Kind {
     const kind = this.#kinds.get(name);
-    if (!kind) throw new CloudError('fatal', `the provider cannot remove a ${name}`);
+    if (!kind) throw new CloudError('fatal', `the provider cannot delete ${toPlural(formatKind(name))}`);
     return kind;
   }
 

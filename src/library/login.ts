@@ -78,7 +78,9 @@ export class Login {
   ): Promise<Json> {
     const { dryRun, savePlan, kubeconfigs, approved, timeoutMs, onEvent, scope } = options;
     if (savePlan !== undefined && !dryRun)
-      throw new UsageError('"savePlan" stores a plan for apply to carry out later; pass "dryRun" too');
+      throw new UsageError(
+        '"savePlan" works only in a dry run, because it saves the plan for apply() to carry out later. Also set "dryRun"',
+      );
     const { runtime } = this;
     const spec = scope?.(this.spec) ?? this.spec;
     const file = this.#journalFile;

@@ -14,8 +14,16 @@ export function refuse(wording: Wording, problem: Phrase): never {
 /** Refuses a list or a pattern in place of an id. Either would find nothing, which a script reads as success. */
 export function checkSingleId(id: string, wording = COMMAND_LINE_WORDING): string {
   const subject = `the cluster id ${JSON.stringify(id)}`;
-  if (isPattern(id)) refuse(wording, phrase`${subject} is a pattern; destroy takes one with ${option('select')}`);
-  if (isList(id)) refuse(wording, phrase`${subject} is a list; destroy takes ${option('cluster')} once for each id`);
+  if (isPattern(id))
+    refuse(
+      wording,
+      phrase`${subject} is a pattern. Pass one exact id. To destroy every cluster that matches a pattern, ${passOption('select')}`,
+    );
+  if (isList(id))
+    refuse(
+      wording,
+      phrase`${subject} is a list. Pass one id. To destroy several clusters, pass each id as a separate ${option('cluster')} value`,
+    );
   return checkClusterId(id);
 }
 
@@ -30,16 +38,26 @@ export function parseNaming(
   wording = COMMAND_LINE_WORDING,
 ): { cluster?: string; aliases?: string[] } {
   if (cluster === undefined && aliases?.length)
-    refuse(wording, phrase`${option('aliases')} is another name for one cluster; ${passOption('cluster')} too`);
+    refuse(
+      wording,
+      phrase`${option('aliases')} adds a name to one cluster. Name that cluster with ${option('cluster')}`,
+    );
   checkNaming({ cluster: cluster === undefined ? undefined : checkSingleId(cluster, wording), aliases });
   return { cluster: cluster && stripNamespace(cluster), aliases: aliases && [...aliases] };
 }
 
 export function checkTag(tag: string, wording: Wording): void {
   const { key, value } = splitTag(tag);
-  const subject = phrase`${option('tags')} ${tag}`;
-  if (key.trim() === '') refuse(wording, phrase`${subject} has no key; is a shell variable unset?`);
+  const subject = `the tag ${JSON.stringify(tag)}`;
+  if (key.trim() === '') refuse(wording, phrase`${subject} has no key. Check that no variable in it is unset`);
   if (value?.trim() === '')
-    refuse(wording, phrase`${subject} has no value; is a shell variable unset? ${option('tags', key)} takes any value`);
-  if (tag.includes('*')) refuse(wording, phrase`${subject}: a tag is matched whole, and takes no pattern`);
+    refuse(
+      wording,
+      phrase`${subject} has no value. Check that no variable in it is unset. To match any value, pass only the key, ${JSON.stringify(key)}`,
+    );
+  if (tag.includes('*'))
+    refuse(
+      wording,
+      phrase`${subject} contains *, but ${option('tags')} does not support wildcards. Pass the exact tag`,
+    );
 }

@@ -31,7 +31,7 @@ export const repair: Operation<RepairRequest> = {
       listNotes() {
         const { cluster, ownership, refusal } = plan;
         if (!cluster || refusal || ownership.listMembers(cluster).length) return [];
-        return [`nothing of ${cluster} was found`, ...suggestClusterIds(ownership, cluster)];
+        return [`no resources were found for cluster ${cluster}`, ...suggestClusterIds(ownership, cluster)];
       },
     };
     return { groups: [group] };

@@ -27,14 +27,14 @@ const savedCluster = z.strictObject({
   criteria: z
     .strictObject({ states: z.array(clusterState), minAgeMs: z.number().min(0) })
     .optional()
-    .describe('For a cluster that a pattern picked: the states that it may be in, and its least age'),
+    .describe('The allowed states and the minimum age, if a pattern selected the cluster'),
   answer: answer.optional(),
 });
 
 const destroyRequest = z
   .strictObject({
     clusters: z.array(savedCluster),
-    isList: z.boolean().describe('Whether the report lists each cluster by itself'),
+    isList: z.boolean().describe('Whether the report has a separate entry for each cluster'),
     keep: keepRules,
     keepData: z.boolean(),
     deleteRetained: z.boolean().optional(),

@@ -20,16 +20,23 @@ export const connection = z.object({
   metadataFile: z
     .string()
     .optional()
-    .describe('The path of metadata.json, which may hold a password and so is read again'),
-  kubeconfigs: texts.optional().describe('The paths given with --kubeconfig. Each file is read again'),
+    .describe(
+      'The path of metadata.json. The file may contain a password, so the plan does not copy it and apply reads it again',
+    ),
+  kubeconfigs: texts
+    .optional()
+    .describe('The paths given with --kubeconfig. Each file is read again when the plan is applied'),
 });
 
 export const guardingConfig = z
   .object({ path: z.string(), target: z.string() })
-  .describe('The config that the guards read when the plan was made');
+  .describe('The config file and target that the safety checks used when the plan was saved');
 
 export const inclusions = z.array(
-  z.object({ key: z.string(), owners: texts.describe('The other clusters that owned it') }),
+  z.object({
+    key: z.string(),
+    owners: texts.describe('The other clusters that owned the resource when the plan was saved'),
+  }),
 );
 
 const referrer = z.object({
@@ -44,4 +51,4 @@ const referrer = z.object({
 
 export const answer = z
   .object({ referrers: z.array(referrer), isComplete: z.boolean() })
-  .describe("What the cluster's own Kubernetes API said");
+  .describe("The cluster's Kubernetes objects that referred to cloud resources when the plan was saved");

@@ -44,7 +44,7 @@ function listCommandWords({ command, args }: CommandUse, quote = (value: string)
 }
 
 function formatAsFlag(use: OptionUse): string {
-  return [...(use.isInstruction ? ['pass'] : []), ...listFlagWords(use, quoteArgument)].join(' ');
+  return [...(use.isInstruction ? ['use'] : []), ...listFlagWords(use, quoteArgument)].join(' ');
 }
 
 function formatAsHiveSetting(use: OptionUse): string {
@@ -58,13 +58,14 @@ function formatAsHiveSetting(use: OptionUse): string {
 
 function formatAsProperty({ option, value, isInstruction }: OptionUse): string {
   const property = value === undefined ? `"${option}"` : `"${option}": ${JSON.stringify(value)}`;
-  return isInstruction ? `pass ${property}` : property;
+  return isInstruction ? `set ${property}` : property;
 }
 
 function createWording(formatOption: (use: OptionUse) => string): Wording {
   function say(phrase: Phrase): string {
     if (typeof phrase === 'string') return phrase;
     if ('parts' in phrase) return phrase.parts.map(say).join('');
+    if ('capitalized' in phrase) return say(phrase.capitalized).replace(/^[a-z]/, (letter) => letter.toUpperCase());
     return 'option' in phrase ? formatOption(phrase) : listCommandWords(phrase, quoteArgument).join(' ');
   }
   return { say, formatCommandLine: (use) => shellLine(listCommandWords(use)) };

@@ -43,7 +43,7 @@ export async function readSavedPlan(surroundings: Surroundings, file: string): P
   operation.check?.(saved.request);
   if (saved.cluster !== undefined) checkSingleId(saved.cluster);
   if (saved.tags && getTaggedId(saved.tags) !== saved.cluster)
-    throw new UsageError('the tags in the plan are not those that it was made for');
+    throw new UsageError('the tags in the saved plan have changed since it was saved. Save a new plan');
   return { saved, operation, approved: new ApprovedList(saved) };
 }
 

@@ -44,7 +44,7 @@ export async function readStored<Value>(
 ): Promise<Value> {
   const path = resolvePath(file, surroundings);
   const { parse, fault } = await readJson(path);
-  const notOne = new UsageError(`${path} is not ${kind.noun}; make one with ${kind.madeBy}`);
+  const notOne = new UsageError(`${path} is not ${kind.noun}. Create one with cloudreap ${kind.madeBy}`);
   let type: string | undefined;
   let version: number | undefined;
 
@@ -59,7 +59,7 @@ export async function readStored<Value>(
     if (!error) return data;
     const [issue] = error.issues;
     const keys = [...under, ...(issue?.path ?? [])];
-    throw fault(keys, `it is damaged at ${keys.join('.')}: ${issue?.message}`);
+    throw fault(keys, `the field ${keys.join('.')} is not valid: ${issue?.message}`);
   }
 
   function screenField(field: string, json: string): void {
@@ -70,7 +70,7 @@ export async function readStored<Value>(
     const latest = Math.max(...kind.formats.map((format) => format.version));
     if (version > latest)
       throw new UsageError(
-        `${path} has version ${version}, and this release of cloudreap reads ${latest > 1 ? 'up to ' : ''}version ${latest}`,
+        `${path} has format version ${version}, but this release of cloudreap reads only ${latest > 1 ? 'up to ' : ''}version ${latest}. Upgrade cloudreap to read it`,
       );
   }
 

@@ -40,11 +40,8 @@ export const savedBatch1Schema = common
     clusters: z.array(
       z.object({
         cluster: z.string(),
-        states: z
-          .array(clusterState)
-          .optional()
-          .describe('For one that a pattern picked: the states that it may be in'),
-        olderThanMs: z.number().min(0).optional().describe('For the same: the least age that it must have'),
+        states: z.array(clusterState).optional().describe('The allowed states, if a pattern selected the cluster'),
+        olderThanMs: z.number().min(0).optional().describe('The minimum age, if a pattern selected the cluster'),
         answer: answer.optional(),
         outcome,
         resources,
@@ -58,7 +55,7 @@ export const savedPrune1Schema = common
     type: z.literal('saved-prune'),
     cluster: pruneSchema.shape.cluster,
     aliases: texts,
-    kubeconfigs: texts.describe('Paths. Each file is read again'),
+    kubeconfigs: texts.describe('The paths given with --kubeconfig. Each file is read again when the plan is applied'),
     olderThanSeconds: z.number().min(0),
     kinds: texts.optional(),
     data: z.boolean(),

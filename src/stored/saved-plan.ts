@@ -10,7 +10,7 @@ const common = z.object({
   schemaVersion: z.literal(2),
   type: z.literal('saved-plan'),
   createdAt: time,
-  cluster: z.string().optional().describe('The one cluster that it is for, if any'),
+  cluster: z.string().optional().describe('The id of the cluster, if the plan is for a single cluster'),
   tags: groupReportSchema.shape.tags,
   target,
   connection: connection.extend({ config: guardingConfig.optional() }),
@@ -18,7 +18,7 @@ const common = z.object({
   gaps: z.array(gap),
   resources: z
     .array(plannedResource.extend({ cluster: resource.shape.cluster }))
-    .describe('Those whose state is planned are the approved list'),
+    .describe('The resources in the plan. Applying it deletes only those whose state is planned'),
 });
 
 const [first, ...others] = SAVABLE.map(({ operation, request }) =>

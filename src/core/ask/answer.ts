@@ -61,5 +61,7 @@ export function mergeAnswers(earlier: SavedAnswer | undefined, later: SavedAnswe
 }
 
 export function describeUnknownPolicies(answer: Answer | undefined): string | undefined {
-  return answer && !answer.isComplete ? `reclaim policies are unknown: ${answer.failure}` : undefined;
+  return answer && !answer.isComplete
+    ? `the reclaim policies of the cluster's volumes are unknown: ${answer.failure}`
+    : undefined;
 }

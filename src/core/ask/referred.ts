@@ -99,7 +99,7 @@ function matchCopies(candidates: readonly Resource[], volumes: ReadonlyMap<Resou
         getNameKind(claim) === 'controller' &&
         volume?.claims.some(({ cluster }) => cluster === claim.cluster),
     );
-    if (volume && hasSameController) matches.set(copy, `the same controller made it from ${formatName(volume)}`);
+    if (volume && hasSameController) matches.set(copy, `the same controller created it from ${formatName(volume)}`);
   }
   return matches;
 }
@@ -178,5 +178,5 @@ function indexBy(
 }
 
 function describeReference({ object }: Referrer): string {
-  return `a controller made it, and the cluster's ${object} refers to it`;
+  return `a controller created it, and the cluster's ${object} refers to it`;
 }

@@ -15,8 +15,8 @@ import {
 const RETAINING_SETTINGS: Readonly<Record<Referrer['type'], string>> = {
   volume: 'the reclaim policy Retain',
   snapshot: 'the deletion policy Retain',
-  backup: 'CSI snapshots, and no VolumeSnapshotContent shows that this is not one of them',
-  service: 'keep-floatingip',
+  backup: 'CSI snapshots, and this may be one of them: no VolumeSnapshotContent refers to it',
+  service: 'the keep-floatingip annotation',
 };
 
 /**
@@ -50,14 +50,14 @@ export function findRetained(
     const referrer = matches[0] ?? findBackup(resource);
     if (referrer) retained.set(resource.key, describeRetention(referrer));
     else if (listed.has(toListEntry(resource)))
-      retained.set(resource.key, `was retained by an earlier run, as the tag ${RETAINED_LIST_KEY} records`);
+      retained.set(resource.key, `was retained by an earlier run, which recorded that in the tag ${RETAINED_LIST_KEY}`);
   }
   // A retained snapshot that cannot be tagged is protected by retaining its volume.
   for (const resource of candidates) {
     const reason = retained.get(resource.key);
     const holder = reason === undefined ? resource : findTagHolder(ownership.inventory, resource, canLabel);
     if (holder !== resource && candidates.has(holder) && !retained.has(holder.key))
-      retained.set(holder.key, `holds ${formatName(resource)}, which ${reason}`);
+      retained.set(holder.key, `contains ${formatName(resource)}, which ${reason}`);
   }
   return retained;
 }
@@ -87,5 +87,5 @@ function listWords(resource: Resource): string[] {
 }
 
 function describeRetention({ type, object }: Referrer): string {
-  return `is retained, since ${object} has ${RETAINING_SETTINGS[type]}`;
+  return `is retained because ${object} has ${RETAINING_SETTINGS[type]}`;
 }

@@ -32,7 +32,8 @@ export function judgeSilence(
   // A cluster with no known data may still have some under the default controller name.
   const isUnasked = answer.origin === 'sole' && !wasAsked(members, cluster);
   const blocksEverything = members.some(isMachine) && (undecided.length > 0 || isUnasked);
-  const remedy = 'run again when it answers, or leave that kubeconfig out to go on without the reclaim policies';
+  const remedy =
+    "run again when the cluster's API server answers. To continue without the reclaim policies, leave out that kubeconfig";
   return { cause: { state: 'held', reason, remedy, isGap: true }, undecided, blocksEverything };
 }
 

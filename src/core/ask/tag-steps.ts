@@ -80,7 +80,7 @@ export function warnOfMissingStamps({ ownership, cluster }: Plan, failed: Histor
     if (!resource || !hasFailedStamp(resource, failed) || isStamped(resource, cluster) || ownership.findKeep(resource))
       return [];
     const include = option('include', resource.id);
-    return phrase`warning: ${formatName(resource)} could not be tagged ${STAMP_KEY}, so a rerun finds it only with ${include}`;
+    return phrase`warning: could not write the tag ${STAMP_KEY} on ${formatName(resource)}, so the next run will not find it. To delete it, run again with ${include}`;
   });
 }
 

@@ -46,7 +46,8 @@ export function compareAudits(report: AuditReport, earlier: Comparable): AuditRe
     earlier.targets.some(({ skipped }) => skipped.length > 0) ||
     (earlier.cluster !== undefined && earlier.cluster !== report.cluster) ||
     [...idsNow.values()].some((targetId) => !seenThen.has(targetId));
-  const caveat = 'the earlier audit did not see all that this one does, so what is listed as new may be older';
+  const caveat =
+    'the earlier audit covered less than this one, so some entries that are listed as new may have existed then';
   const notes = [...report.notes];
   if (sawLess && comparison.new.length) notes.push(caveat);
   return { ...report, notes, comparison };

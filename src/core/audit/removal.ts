@@ -6,7 +6,8 @@ import { DEFAULT_OLDER_THAN_MS } from '../prune/plan.ts';
 import type { ClusterSummary } from './summary.ts';
 import type { Removal } from './types.ts';
 
-const UNNAMEABLE = "no command line can safely name it; remove it with the cloud's own tools";
+const UNNAMEABLE =
+  "no command is suggested, because an id or a name in it is not safe to paste into a shell. Delete the resources with the cloud's own tools";
 
 /**
  * Builds the commands that an audit suggests. None of them skips the prompt, so whoever pastes one sees the plan and
@@ -41,7 +42,7 @@ export class SuggestedCommands {
     const caution =
       cluster.state === 'remains'
         ? findCaution(this.#facts, cluster, minAgeMs)
-        : `this destroys the whole cluster, which is ${cluster.state}, not only its leaks`;
+        : `this command destroys the whole cluster and not only the listed resources. The cluster's state is ${cluster.state}`;
     const suggest = (more: readonly OptionUse[]): Removal => {
       const line = this.format('destroy', cluster.id, [...args, ...more]);
       return line === undefined ? { caution: UNNAMEABLE } : { command: line, caution };

@@ -116,7 +116,7 @@ class ScanAudit {
     if (unproved.length && cluster === undefined && !this.#guards.machinesHidden) {
       part.notes.push(
         wording.say(
-          phrase`warning: no machine of ${listSome(unproved, MAX_IDS_NAMED)} was found, but nothing proves that there is none, so its resources do not count as leaks; audit it with ${option('cluster')} if you know that it is dead`,
+          phrase`warning: no machines were found for ${listSome(unproved, MAX_IDS_NAMED)}. The resources of such a cluster are not counted as leaks, because it may have machines that cloudreap does not recognise. If you know that a cluster was deleted, audit it with ${option('cluster')}`,
         ),
       );
     }
@@ -159,7 +159,9 @@ class ScanAudit {
     // unless machines may be hidden or it has a current sign of life.
     const isNamed = this.#request.cluster === id && life.doubt?.type !== 'hidden' && life.doubt?.type !== 'active';
     if (this.#request.cluster === id && life.doubt?.type === 'active')
-      part.notes.push(`${id} seems to be alive, so its resources do not count as leaks: ${life.doubt.reason}`);
+      part.notes.push(
+        `cluster ${id} seems to be running, so its resources are not counted as leaks: ${life.doubt.reason}`,
+      );
     const isPresumedDead = life.state === 'unknown' && isNamed && !summary.machines;
     const isAbandoned = life.state === 'remains' || isPresumedDead;
     const plan = planCluster(ownership, id, { quirks: this.#facts.quirks });
@@ -187,7 +189,9 @@ class ScanAudit {
       part.leaks.push({ ...this.#describeLeak(summary, isAbandoned, resource, entry, type), ...remedy });
     }
     if (isPresumedDead && part.leaks.length > leaksBefore)
-      part.notes.push(`warning: these are leaks only if ${id} is dead, which is not proved: ${life.doubt?.reason}`);
+      part.notes.push(
+        `warning: these resources are leaks only if cluster ${id} was deleted, and it may still exist: ${life.doubt?.reason}`,
+      );
     if (plan.refusal) part.notes.push(wording.say(describeRefusal(plan.refusal)));
     // An id that has only suspected resources can have leaks, but is not listed as a cluster.
     if (!ownership.listMembers(id).length && !summary.machines) return;
@@ -237,9 +241,9 @@ class ScanAudit {
     type: LeakType,
   ): Leak {
     const { missingMark, producer = 'unknown', host, createdAt = cluster.newestAt } = resource;
-    const lack = type === 'missing-mark' ? [`lacks ${missingMark}`] : [];
+    const lack = type === 'missing-mark' ? [`it is missing an ownership tag (${missingMark})`] : [];
     const deathEvidence =
-      cluster.state === 'remains' ? 'its cluster has no machine left' : 'no machine of its cluster was found';
+      cluster.state === 'remains' ? 'its cluster has no machines left' : 'no machines were found for its cluster';
     const abandoned = isAbandoned && type !== 'suspected' ? [deathEvidence] : [];
     return {
       ...this.#describe(resource, [...entry.evidence, ...lack, ...abandoned]),
@@ -257,7 +261,7 @@ class ScanAudit {
 
   #describeIdle(resource: Resource): AuditedResource {
     const keep = this.#ownership.findKeep(resource);
-    return this.#describe(resource, [resource.idle ?? '', ...(keep ? [keep.reason] : [])]);
+    return this.#describe(resource, [resource.idle ?? '', ...(keep ? [`it ${keep.reason}`] : [])]);
   }
 
   #describe({ key, kind, id, name, createdAt, holdsData, usage }: Resource, evidence: string[]): AuditedResource {

@@ -25,7 +25,8 @@ export function guardSuggestions(part: AuditPart, facts: GuardFacts, minAgeMs = 
   const cautions = new Map<string, string>();
   for (const cluster of listSuggested(part)) {
     const verdict = checkGuards(facts, cluster, { states: KNOWN_STATES, minAgeMs });
-    if (!isChoice(verdict)) cautions.set(cluster, `no command is suggested, because ${verdict.reason}`);
+    if (!isChoice(verdict))
+      cautions.set(cluster, `destroying cluster ${cluster} is not suggested, because ${verdict.reason}`);
   }
   const withdraw = (entry: Removal, cluster: string): void => {
     const caution = cautions.get(cluster);

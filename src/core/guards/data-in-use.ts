@@ -37,12 +37,12 @@ export function blockDataInUse(
       causes.set(resource.key, {
         state: 'blocked',
         reason,
-        remedy: 'delete that object, or keep the resource',
+        remedy: 'delete that Kubernetes object, or add a cloudreap-keep tag to the resource to keep it',
         resource,
       });
     } else if (unread && !mayBeOwnAndAlreadyRead(unread, resource)) {
-      const reason = `${unread.source} could not be read, and its cluster may use this data: ${unread.message}`;
-      const remedy = 'run again when it can be read, or leave that kubeconfig out';
+      const reason = `another cluster may use this data, and cloudreap could not read ${unread.source} to check: ${unread.message}`;
+      const remedy = "run again when that cluster's API server answers, or leave out its kubeconfig";
       causes.set(resource.key, { state: 'held', reason, remedy, isGap: true });
     }
   }

@@ -148,7 +148,7 @@ function checkManaged({ ownership }: GuardFacts, cluster: string): Objection | u
   for (const { claims, labels } of ownership.listMembers(cluster)) {
     const claim = claims.find((one) => one.managedBy !== undefined && !one.byUser);
     if (!claim || listLabelValues(labels, EXPIRES_KEY).length) continue;
-    const reason = `${claim.managedBy} runs it, and a pattern chooses such a cluster only if it has a ${EXPIRES_KEY} tag`;
+    const reason = `it is managed by ${claim.managedBy}, and a pattern selects a managed cluster only if it has a ${EXPIRES_KEY} tag`;
     return { guard: 'wanted', reason };
   }
   return undefined;
@@ -190,7 +190,7 @@ export function checkUnseenKeep(facts: GuardFacts, cluster: string): Objection |
 export function checkClock({ clockAheadMs = 0 }: Pick<GuardFacts, 'clockAheadMs'>): Objection | undefined {
   if (Math.abs(clockAheadMs) <= CLOCK_SLACK_MS) return undefined;
   const difference = `${formatDuration(Math.abs(clockAheadMs))} ${clockAheadMs > 0 ? 'ahead of' : 'behind'}`;
-  return { guard: 'clock', reason: `this host's clock is ${difference} the cloud's` };
+  return { guard: 'clock', reason: `this host's clock is ${difference} the cloud's clock` };
 }
 
 /**
@@ -201,15 +201,20 @@ function checkCompleteness(facts: GuardFacts, life: Life, earlier?: Earlier): Ob
   const { ownership, live, skippedVitalService, provider, others } = facts;
   const incomplete = (reason: string): Objection => ({ guard: 'incomplete', reason });
   const [gap] = ownership.inventory.gaps;
-  if (gap) return incomplete(`${gap.scope} could not be listed, which could hide its machines or its protection`);
+  if (gap)
+    return incomplete(
+      `cloudreap could not list ${gap.scope}, so it may have missed the cluster's machines or keep tags`,
+    );
   if (skippedVitalService !== undefined)
-    return incomplete(`skipping ${skippedVitalService} could hide its machines or its protection`);
-  if (live.errors.length) return incomplete('a live source could not be read');
+    return incomplete(
+      `the ${skippedVitalService} service was skipped, so cloudreap may have missed the cluster's machines or keep tags`,
+    );
+  if (live.errors.length) return incomplete('a live source could not be read, and it may list the cluster as in use');
   // If a cluster has machines here, it does not matter whether it has more elsewhere.
   const needsAllMachines = !earlier?.hasBegun && life.state === 'remains';
   for (const { name, isSameTarget, hidesMachines, hidesProtection, provider: otherProvider } of others) {
     if (needsAllMachines && hidesMachines !== undefined && otherProvider === provider)
-      return incomplete(`the target ${name} may have its servers: ${hidesMachines}`);
+      return incomplete(`it may have machines in the target ${name}: ${hidesMachines}`);
     if (isSameTarget && hidesProtection !== undefined)
       return incomplete(`it may be protected in the target ${name}: ${hidesProtection}`);
   }
@@ -221,9 +226,10 @@ function checkIdentity({ ownership }: GuardFacts, cluster: string, hasBegun: boo
   const ambiguous = (reason: string): Objection => ({ guard: 'ambiguous', reason });
   const isId = ownership.names.isId(cluster);
   const [other] = isId ? [] : ownership.names.listClustersNamed(cluster);
-  if (other) return ambiguous(`it may be the name that the controllers of ${other} use`);
+  if (other) return ambiguous(`its name may be only the name that the controllers of cluster ${other} use`);
   const [probable] = ownership.listProbableMachines(cluster);
-  if (probable) return ambiguous(`${formatName(probable.machine)} is probably its own, but nothing proves it`);
+  if (probable)
+    return ambiguous(`${formatName(probable.machine)} probably belongs to it, but has no ownership tag to prove that`);
   if (!isId && !ownership.hasOnlyControllerTags(cluster))
     return ambiguous('it is known only by a name that several clusters can share');
   const reason =
@@ -241,7 +247,7 @@ function checkState(life: Life, { states }: Criteria, startState: ClusterState |
   // chooses clusters with machines accepts them, and the plan then blocks the resources that are in use.
   const isUsed = state === 'remains' && doubt !== undefined && states.every((one) => one === 'remains');
   if ((states.includes(state) || hasDeclined) && !isUsed) return undefined;
-  const reason = doubt ? `it may be alive: ${doubt.reason}` : `its state is ${state}`;
+  const reason = doubt ? `it may still be in use: ${doubt.reason}` : `its state is ${state}`;
   return { guard: 'state', reason, life };
 }
 
@@ -252,10 +258,10 @@ function checkState(life: Life, { states }: Criteria, startState: ClusterState |
 function checkAge(facts: GuardFacts, cluster: string, { minAgeMs }: Criteria): Objection | undefined {
   if (minAgeMs === 0) return undefined;
   const { createdAt } = dateCluster(facts, cluster).facts;
-  if (createdAt === undefined) return { guard: 'undated', reason: 'the cloud does not tell its age' };
+  if (createdAt === undefined) return { guard: 'undated', reason: 'the cloud does not report its age' };
   const ageMs = facts.now - createdAt;
   if (ageMs >= minAgeMs) return undefined;
-  const reason = `it may be only ${formatDuration(Math.max(0, ageMs))} old, which is less than ${formatDuration(minAgeMs)}`;
+  const reason = `it may be only ${formatDuration(Math.max(0, ageMs))} old, and the minimum age is ${formatDuration(minAgeMs)}`;
   return { guard: 'too-young', reason };
 }
 
@@ -273,6 +279,9 @@ function checkNewResources({ ownership }: GuardFacts, { cluster, state, inventor
     return showsLife && (!before || Date.parse(createdAt ?? '') > Date.parse(before.createdAt ?? ''));
   });
   return (
-    newResource && { guard: 'too-young', reason: `${formatName(newResource)} is new, so the id may be in use again` }
+    newResource && {
+      guard: 'too-young',
+      reason: `${formatName(newResource)} was created after the cluster was selected, so a new cluster may be using the same id`,
+    }
   );
 }

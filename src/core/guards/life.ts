@@ -55,7 +55,10 @@ export function assessLife(facts: GuardFacts, cluster: string, startState?: Clus
   // A failed listing may hide the proof that a suspected machine belongs to the cluster.
   const hidesOwner = ownership.inventory.gaps.length > 0 && ownership.listSuspects(cluster).some(isMachine);
   if (facts.machinesHidden || hidesOwner)
-    return { state: 'unknown', doubt: { type: 'hidden', reason: 'not every machine was seen' } };
+    return {
+      state: 'unknown',
+      doubt: { type: 'hidden', reason: 'a failed listing or a skipped service may hide its machines' },
+    };
 
   const around = findMachinesAround(ownership, cluster);
   const unowned = around.filter((machine) => !ownership.getAttribution(machine));
@@ -72,15 +75,19 @@ export function assessLife(facts: GuardFacts, cluster: string, startState?: Clus
   if (sign) return { state: 'unknown', doubt: { type: 'unproved', reason: sign.reason } };
   const possibleMachine = needsProof ? findPossibleMachine(ownership, cluster) : undefined;
   if (possibleMachine) {
-    const reason = `cloudreap would not recognise its machines, and the running ${formatName(possibleMachine)} could be one of them`;
+    const reason = `cloudreap cannot recognise this cluster's machines, and ${formatName(possibleMachine)} is running and could be one of them`;
     return { state: 'unknown', doubt: { type: 'unproved', reason } };
   }
   if (!startState && mayRunInAnotherRegion(facts, cluster)) {
-    const reason = 'all its resources are in a service that other regions use too, and its machines could be there';
+    const reason =
+      'all of its resources are in a service that several regions share, so its machines could be in another region';
     return { state: 'unknown', doubt: { type: 'unproved', reason } };
   }
   const [neighbour] = around;
-  return { state: 'remains', doubt: neighbour && { type: 'in-use', reason: `${formatName(neighbour)} still uses it` } };
+  return {
+    state: 'remains',
+    doubt: neighbour && { type: 'in-use', reason: `${formatName(neighbour)} still uses the cluster's resources` },
+  };
 }
 
 function mayRunInAnotherRegion(facts: GuardFacts, cluster: string): boolean {
@@ -91,14 +98,15 @@ function mayRunInAnotherRegion(facts: GuardFacts, cluster: string): boolean {
 }
 
 function describeUser(ownership: Ownership, cluster: string, machine: Resource): string {
-  return `${formatName(machine)} ${ownership.findSuspicion(machine, cluster) ? 'may be its own' : 'still uses it'}`;
+  return `${formatName(machine)} ${ownership.findSuspicion(machine, cluster) ? 'may belong to the cluster' : "still uses the cluster's resources"}`;
 }
 
 function findMachineElsewhere({ others }: GuardFacts, cluster: string): string | undefined {
   for (const other of others) {
     const view = findOwnershipIn(other, cluster);
     const [machine] = view ? findMachinesAround(view, cluster) : [];
-    if (machine) return `${formatName(machine)} is in the target ${other.name}`;
+    if (machine)
+      return `${formatName(machine)} in the target ${other.name} may belong to the cluster or use its resources`;
   }
   return undefined;
 }

@@ -1,6 +1,7 @@
 // Limits how much one pass of a sweep may destroy in a target, in case the config or a live list is wrong.
 import type { Plan } from '../plan/plan.ts';
 import type { SweepLimits, SweepMark } from '../sweep/types.ts';
+import { pluralize } from '../words.ts';
 
 /** Counts deletions as a plan's summary does: an attachment is not counted if its host is deleted too. */
 export function countDeletions({ removals }: Plan): number {
@@ -20,7 +21,8 @@ export function checkLimits(
   const due = all.filter(({ mark }) => mark.startedAt === undefined || Date.parse(mark.startedAt) > startedAt);
   const clusters = due.filter(({ plan }) => plan.steps.length).length;
   const resources = due.reduce((sum, { plan }) => sum + countDeletions(plan), 0);
-  if (clusters > limits.clusters) return `${clusters} clusters would go, and limits.clusters is ${limits.clusters}`;
+  if (clusters > limits.clusters)
+    return `the sweep would destroy ${pluralize(clusters, 'cluster')}, but limits.clusters is ${limits.clusters}`;
   if (resources <= limits.resources) return undefined;
-  return `${resources} resources would go, and limits.resources is ${limits.resources}`;
+  return `the sweep would delete ${pluralize(resources, 'resource')}, but limits.resources is ${limits.resources}`;
 }

@@ -3,7 +3,7 @@ import type { ClusterState } from '../audit/summary.ts';
 import { matchesGlob } from '../keep.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { option, phrase, type Phrase, type Wording } from '../phrase.ts';
+import { option, passOption, phrase, type Phrase, type Wording } from '../phrase.ts';
 import { describeClusterStatus } from '../plan/standing.ts';
 import { findUndecidedData } from '../plan/suspected-data.ts';
 import type { PassedOver } from '../reports/model.ts';
@@ -53,8 +53,10 @@ export function describePassedOver(facts: GuardFacts, id: string, objection: Obj
 function explainObjection(objection: Objection): Phrase {
   const { guard, reason } = objection;
   if (guard === 'state' && !objection.life.doubt)
-    return phrase`only ${option('states', objection.life.state)} picks it`;
+    return phrase`${reason}. To select it, ${passOption('states', objection.life.state)}`;
   if (guard === 'undated')
-    return phrase`${reason}; only ${option('olderThanMs', '0')} or ${option('cluster')} picks it`;
-  return guard === 'too-young' ? phrase`${reason} (${option('olderThanMs')})` : reason;
+    return phrase`${reason}. To select it, ${passOption('olderThanMs', '0')} or name it with ${option('cluster')}`;
+  return guard === 'too-young'
+    ? phrase`${reason}. To select a younger cluster, lower ${option('olderThanMs')}`
+    : reason;
 }

@@ -44,9 +44,10 @@ export function isSingleId(id: string): boolean {
 export function validateClusterId(id: string, what = 'cluster id'): string | undefined {
   if (id.trim() === '') return `the ${what} is empty`;
   if (isDefaultName(stripNamespace(id)))
-    return `"${id}" is the default name of every cluster's controllers, so it cannot be a ${what}`;
-  if (id.startsWith('-')) return `the ${what} "${id}" starts with "-"; is its value missing?`;
-  if (/[\s\p{Cc}]/u.test(id)) return `the ${what} ${JSON.stringify(id)} holds a space or a control character`;
+    return `"${id}" cannot be used as a ${what}, because it is the default name that the controllers of every cluster use`;
+  if (id.startsWith('-'))
+    return `the ${what} "${id}" starts with "-", so it looks like a flag. Check that the value was not left out`;
+  if (/[\s\p{Cc}]/u.test(id)) return `the ${what} ${JSON.stringify(id)} contains a space or a control character`;
   return id.length > MAX_ID_LENGTH ? `the ${what} is longer than ${MAX_ID_LENGTH} characters` : undefined;
 }
 

@@ -185,7 +185,7 @@ export class Names {
   #readRecordedSuspicions(resource: Resource): Suspicion[] {
     return readSuspectedTag(this.#inventory, resource).map((cluster) => {
       const name = resource.claims.find((claim) => claim.strength !== 'hint' && getNameKind(claim) === 'controller');
-      const evidence = `the tag ${SUSPECTED_KEY}=${cluster} says that it was attached to a machine of that cluster`;
+      const evidence = `it has the tag ${SUSPECTED_KEY}=${cluster}, so it was attached to a machine of that cluster`;
       return { cluster, evidence, alias: name && this.suggestAlias(name) };
     });
   }
@@ -220,11 +220,11 @@ export class Names {
     );
     const byNeighbour = unowned.flatMap((claim) =>
       this.#listNeighbourClusters(resource).map(({ cluster, shownBy }) =>
-        createSuspicion(claim, cluster, `and it is tied to ${formatName(shownBy)}`),
+        createSuspicion(claim, cluster, `and it is connected to ${formatName(shownBy)}`),
       ),
     );
     const byCandidate = this.read(resource).flatMap(({ claim, candidates = [] }) =>
-      candidates.map((cluster) => createSuspicion(claim, cluster, 'a name that other clusters can have too')),
+      candidates.map((cluster) => createSuspicion(claim, cluster, 'but other clusters can use the same name')),
     );
     return [...byNeighbour, ...byCandidate];
   }

@@ -2,7 +2,7 @@
 import { distance } from 'fastest-levenshtein';
 import { type InventoryIndex, listNames, listSome, formatName } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { option, phrase, type Phrase } from '../phrase.ts';
+import { command, option, phrase, type Phrase } from '../phrase.ts';
 
 const MAX_SUGGESTIONS = 5;
 const MAX_TYPOS = 2;
@@ -16,16 +16,19 @@ export function suggestClusterIds(ownership: Ownership, wanted: string): string[
   const ids = ownership.clusters().filter((id) => id !== wanted);
   for (const resource of ownership.inventory.find(wanted)) {
     const owners = ownership.getAttribution(resource)?.owners.filter((owner) => owner !== wanted) ?? [];
-    if (owners.length) return [`${wanted} is ${formatName(resource)}, of cluster ${listSome(owners, MAX_SUGGESTIONS)}`];
+    if (owners.length)
+      return [
+        `"${wanted}" is not a cluster id. It identifies ${formatName(resource)}, which belongs to cluster ${listSome(owners, MAX_SUGGESTIONS)}`,
+      ];
   }
   const close = ids.filter((id) => isClose(id.toLowerCase(), wanted.toLowerCase()));
   // If a provider's warning already names one of these ids, that warning is better than a guess from similar names.
   const named = new Set(ownership.inventory.listWarningNotes().flatMap((note) => note.split(' ')));
   if (close.some((id) => named.has(id))) return [];
-  if (close.length) return [`no cluster has the id ${wanted}; close to it: ${listSome(close, MAX_SUGGESTIONS)}`];
+  if (close.length) return [`no cluster has the id "${wanted}". Similar ids: ${listSome(close, MAX_SUGGESTIONS)}`];
   if (!ids.length || !UUID.test(wanted)) return [];
   return [
-    `${wanted} is a UUID, but clouds know a cluster by its infraID in metadata.json; found here: ${listSome(ids, MAX_SUGGESTIONS)}`,
+    `"${wanted}" is a UUID, but a cluster's resources are tagged with its infra id. Use the infraID from metadata.json. These clusters were found: ${listSome(ids, MAX_SUGGESTIONS)}`,
   ];
 }
 
@@ -37,9 +40,9 @@ export function suggestTags(inventory: InventoryIndex, tags: readonly string[]):
     const [key = ''] = tag.toLowerCase().split(/[=:]/);
     const close = labels.filter((label) => label.toLowerCase().startsWith(key)).sort();
     let hint: Phrase = '';
-    if (tag.includes(',')) hint = phrase`; repeat ${option('tags')} for each tag`;
-    else if (close.length) hint = `; close to it: ${listSome(close, MAX_SUGGESTIONS)}`;
-    return phrase`nothing bears ${tag}${hint}`;
+    if (tag.includes(',')) hint = phrase`. To match several tags, repeat ${option('tags')} for each one`;
+    else if (close.length) hint = `. Similar tags: ${listSome(close, MAX_SUGGESTIONS)}`;
+    return phrase`no resource has the tag ${tag}${hint}`;
   });
 }
 
@@ -47,7 +50,7 @@ export function suggestTags(inventory: InventoryIndex, tags: readonly string[]):
 export function suggestResources(ownership: Ownership, wanted: string): Phrase[] {
   if (ownership.clusters().includes(wanted)) {
     return [
-      phrase`${wanted} is a cluster; destroy ${option('cluster', wanted)} ${option('dryRun')} lists its resources, with the evidence`,
+      phrase`"${wanted}" is a cluster, not a resource. To list its resources, run ${command('destroy', option('cluster', wanted), option('dryRun'))}`,
     ];
   }
   const part = wanted.trim().toLowerCase();
@@ -55,7 +58,7 @@ export function suggestResources(ownership: Ownership, wanted: string): Phrase[]
   const close = [...ownership.inventory.resources()].filter(
     ({ id, name, host }) => !host && (name.toLowerCase().includes(part) || id.toLowerCase().startsWith(part)),
   );
-  return close.length ? [`close to it: ${listNames(close, MAX_SUGGESTIONS)}`] : [];
+  return close.length ? [`these resources have a similar name or id: ${listNames(close, MAX_SUGGESTIONS)}`] : [];
 }
 
 function isClose(id: string, wanted: string): boolean {

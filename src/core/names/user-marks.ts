@@ -2,6 +2,7 @@
 // down as if they were one cluster.
 import type { Claim, Resource } from '../../plugin/index.ts';
 import { digest } from '../digest.ts';
+import { listAll } from '../inventory.ts';
 
 export interface UserMarks {
   /** Tag keys whose value is a cluster id. */
@@ -41,8 +42,8 @@ export function isOtherValueId(id: string): boolean {
 /** Formats owners to complete the sentence "it belongs to …". */
 export function formatOwners(owners: readonly string[]): string {
   const clusters = owners.filter((owner) => !isOtherValueId(owner));
-  if (clusters.length) return `cluster ${clusters.join(' and ')}`;
-  return `what is tagged ${owners.map((owner) => owner.slice(OTHER_VALUE_PREFIX.length)).join(' and ')}`;
+  if (clusters.length) return `${clusters.length > 1 ? 'clusters' : 'cluster'} ${listAll(clusters)}`;
+  return `the resources tagged ${owners.map((owner) => owner.slice(OTHER_VALUE_PREFIX.length)).join(' and ')}`;
 }
 
 export function splitTag(label: string): { key: string; value?: string } {

@@ -53,9 +53,9 @@ export class Keeps {
     for (const cluster of clusters) {
       const tagged = this.#findWholeClusterTag(cluster);
       if (!tagged) continue;
-      const reason = `is kept with all of ${cluster}, by the mark on ${formatName(tagged)}`;
+      const reason = `is protected by the keep tag on ${formatName(tagged)}, which covers all of cluster ${cluster}`;
       const unkeep = command('unkeep', cluster, option('marks', readKeptMarkKeys(tagged)));
-      return { type: 'user', reason, remedy: phrase`run ${unkeep}` };
+      return { type: 'user', reason, remedy: phrase`run ${unkeep} to remove the protection` };
     }
     return undefined;
   }

@@ -147,15 +147,15 @@ export class Owners implements Attributions {
   listEvidence(resource: Resource): string[] {
     const attribution = this.getAttribution(resource);
     if (!attribution) return [];
-    if (attribution.basis === 'included') return ['included by the user'];
+    if (attribution.basis === 'included') return ['you included it by name or id'];
     if (attribution.reference) return [attribution.reference];
     if (attribution.claims) {
       const shown = attribution.shownBy
-        ? [`${formatName(attribution.shownBy)} shows which cluster that name means`]
+        ? [`${formatName(attribution.shownBy)} shows which cluster that name refers to`]
         : (this.#hints.assigned?.get(resource.key)?.evidence ?? []);
       return [...new Set(attribution.claims.map(({ evidence }) => evidence))].concat(shown);
     }
-    return [`${attribution.rule?.evidence ?? 'made by the cloud for'} ${listNames(attribution.parents ?? [])}`];
+    return [`${attribution.rule?.evidence ?? 'created by the cloud for'} ${listNames(attribution.parents ?? [])}`];
   }
 
   #decide(resource: Resource): Attribution | undefined {
@@ -180,7 +180,7 @@ export class Owners implements Attributions {
       const parents = this.inventory.listParents(resource);
       const owner = this.#findCommonOwner(parents);
       for (const { byUser, cluster, evidence } of resource.claims) {
-        if (byUser) append(this.#suspicions, resource, { cluster, evidence: `${evidence}, but the cloud made it` });
+        if (byUser) append(this.#suspicions, resource, { cluster, evidence: `${evidence}, but the cloud created it` });
       }
       return owner === undefined ? undefined : { owners: [owner], basis: 'inherited', parents };
     }
@@ -239,9 +239,10 @@ export class Owners implements Attributions {
 
   #findInheritanceDoubt([container]: readonly Resource[]): string | undefined {
     if (!container) return undefined;
-    if (this.getAttribution(container)?.basis === 'included') return 'which only the user has included';
+    if (this.getAttribution(container)?.basis === 'included')
+      return 'which counts as part of the cluster only because you included it';
     const sharer = this.#sharers?.get(container);
-    return sharer && `but ${formatName(sharer)} is there too`;
+    return sharer && `which ${formatName(sharer)} also uses`;
   }
 
   #findCommonOwner(parents: readonly Resource[]): string | undefined {

@@ -26,7 +26,9 @@ export function findStrayMachines(ownership: Attributions): Map<string, StrayMac
     const signs = [
       ...findHintSigns(ownership, machine),
       ...ports.flatMap((port) => findLocalNameSigns(ownership, port)),
-      ...listAttachedData(ownership, machine).flatMap((volume) => findOwnerSigns(ownership, volume, 'it carries')),
+      ...listAttachedData(ownership, machine).flatMap((volume) =>
+        findOwnerSigns(ownership, volume, 'it is attached to'),
+      ),
       ...loadBalancers.flatMap((loadBalancer) => findOwnerSigns(ownership, loadBalancer, 'it is a member of')),
       ...[machine, ...ports].flatMap(({ labels = [] }) => labels.flatMap((label) => findLabelSigns(ownership, label))),
     ];
@@ -53,7 +55,7 @@ function findHintSigns(ownership: Attributions, { claims }: Resource): Sign[] {
 function findLocalNameSigns({ names }: Attributions, port: Resource): Sign[] {
   return names.read(port).flatMap(({ claim, owners, candidates = [] }) => {
     if (getNameKind(claim) !== 'local') return [];
-    const evidence = `its ${formatName(port)} has the ${claim.evidence}`;
+    const evidence = `its ${formatName(port)} has a matching cluster name (${claim.evidence})`;
     return [
       ...candidates.map((cluster) => ({ cluster, evidence, alias: names.suggestAlias(claim) })),
       ...owners.flatMap((cluster) => (isNamespacedFormOf(cluster, claim.cluster) ? [{ cluster, evidence }] : [])),
@@ -80,5 +82,5 @@ function findLabelSigns(ownership: Attributions, label: string): Sign[] {
   return [value.join('='), ...suffixes]
     .map((name) => ownership.names.resolve(name))
     .filter((cluster) => ownership.listMembers(cluster).length)
-    .map((cluster) => ({ cluster, evidence: `it bears ${label}`, isWeak: true }));
+    .map((cluster) => ({ cluster, evidence: `it has the tag ${label}`, isWeak: true }));
 }

@@ -65,8 +65,10 @@ export function isKnownCluster(ownership: Ownership, cluster: string, suspect: R
 /** Returns why a report must not suggest adding the resource to the cluster, or undefined if it may. */
 export function findObjection(ownership: Ownership, cluster: string, resource: Resource): string | undefined {
   const neighbour = findLiveNeighbour(ownership, cluster, resource);
-  if (neighbour !== undefined) return `${formatOwners([neighbour])} may be alive and may own it`;
-  return isKnownCluster(ownership, cluster, resource) ? undefined : `nothing shows that a cluster ${cluster} exists`;
+  if (neighbour !== undefined) return `${formatOwners([neighbour])} may own it and may still be in use`;
+  return isKnownCluster(ownership, cluster, resource)
+    ? undefined
+    : `there is no evidence that a cluster with the id "${cluster}" exists`;
 }
 
 /** An alias adds every resource with that name, so it is safe only if no other live cluster may use the name too. */
@@ -100,5 +102,7 @@ export function suggestTaking(
   suggest: (options: readonly OptionUse[]) => Phrase,
 ): Phrase {
   const options = listOptionsToTake(ownership, cluster, resource);
-  return options.length ? suggest(options) : `check whose it is, since ${findObjection(ownership, cluster, resource)}`;
+  return options.length
+    ? suggest(options)
+    : `check who owns it first, because ${findObjection(ownership, cluster, resource)}`;
 }

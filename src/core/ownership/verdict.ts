@@ -43,16 +43,19 @@ export function judge(
   const evidence = ownership.listEvidence(resource);
   const basis = attribution?.owners.includes(cluster) ? attribution.basis : undefined;
   const keep = basis && ownership.findKeep(resource);
-  if (keep) return { verdict: 'kept', evidence: [...evidence, keep.reason] };
+  if (keep) return { verdict: 'kept', evidence: [...evidence, `it ${keep.reason}`] };
   if (basis && basis !== 'included') return { verdict: basis, evidence };
   const suspicion = ownership.findSuspicion(resource, cluster);
   const suspected = suspicion ? [suspicion.evidence] : [];
   if (basis) return { verdict: suspected.length ? 'suspected' : 'foreign', evidence: [...evidence, ...suspected] };
   if (suspected.length) return { verdict: 'suspected', evidence: suspected };
-  const others = attribution ? [`belongs to ${formatOwners(attribution.owners)}`] : [];
+  const others = attribution ? [`it belongs to ${formatOwners(attribution.owners)}`] : [];
   const user = borrowed.get(resource);
-  if (user) return { verdict: 'borrowed', evidence: [`used by ${formatName(user)}`, ...others] };
-  return { verdict: 'foreign', evidence: attribution ? [...others, ...evidence] : ['no cluster claims it'] };
+  if (user) return { verdict: 'borrowed', evidence: [`it is used by ${formatName(user)}`, ...others] };
+  return {
+    verdict: 'foreign',
+    evidence: attribution ? [...others, ...evidence] : ['it does not belong to any cluster'],
+  };
 }
 
 /** Returns a note for each resource that `--include` names, saying who would own it without that flag. */
@@ -62,13 +65,16 @@ export function listIncludeNotes({ inventory, policy }: Ownership, cluster: stri
   const withoutInclude = new Ownership(inventory, { ...policy, include: undefined });
   return included.map((resource) => {
     const whose = describeOwners(withoutInclude, cluster, resource);
-    return phrase`${option('include')} names ${formatName(resource)}, which ${whose}`;
+    return phrase`you added ${formatName(resource)} with ${option('include')}. It ${whose}`;
   });
 }
 
 function describeOwners(ownership: Ownership, cluster: string, resource: Resource): string {
   const owners = ownership.getAttribution(resource)?.owners;
-  if (owners) return `belongs to ${owners.join() === cluster ? 'this cluster anyway' : formatOwners(owners)}`;
+  if (owners)
+    return owners.join() === cluster ? 'already belongs to this cluster' : `belongs to ${formatOwners(owners)}`;
   const suspected = [...new Set(ownership.listSuspicions(resource).map((suspicion) => suspicion.cluster))];
-  return suspected.length ? `is only suspected to belong to ${formatOwners(suspected)}` : 'no cluster claims';
+  return suspected.length
+    ? `may belong to ${formatOwners(suspected)}, but nothing proves it`
+    : 'does not belong to any cluster';
 }

@@ -47,8 +47,8 @@ export class WiderKeeps {
     if (!tagged) return undefined;
     return {
       type: 'doubt',
-      reason: `may be part of a kept cluster: it shares the tag ${shared} with ${formatName(tagged)}, which has ${KEEP_KEY}=${WHOLE_CLUSTER}`,
-      remedy: phrase`run ${command('keep', 'ID', option('marks', 'KEY'))} again for the cluster of ${quoteArgument(tagged.id)}, which records the key that names it`,
+      reason: `may be part of a kept cluster: it shares the tag ${shared} with ${formatName(tagged)}, which has the tag ${KEEP_KEY}=${WHOLE_CLUSTER}`,
+      remedy: phrase`run ${command('keep', 'ID', option('marks', 'KEY'))} again for the cluster that owns ${quoteArgument(tagged.id)}, where KEY is the tag key that holds its id. That records which resources the keep tag covers`,
     };
   }
 }

@@ -6,7 +6,7 @@ import { namesClusterId } from '../names/claims.ts';
 import { isOtherValueId, isTaggedId, formatOwners } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findObjection, isSafeAlias, suggestTaking } from '../ownership/suggestions.ts';
-import { option, passAnyOf, passOption, phrase, type Phrase } from '../phrase.ts';
+import { passAnyOf, passOption, phrase, type Phrase } from '../phrase.ts';
 
 /** The root cause of a chain of blocked resources. */
 export interface Cause {
@@ -101,7 +101,7 @@ function findOwnBlock(ownership: Ownership, cluster: string, resource: Resource)
   const owners = ownership.getAttribution(resource)?.owners ?? [];
   if (owners.length < 2) return undefined;
   const mayInclude = findObjection(ownership, cluster, resource) === undefined;
-  const orInclude = mayInclude ? phrase`, or ${passOption('include', resource.id)}` : '';
+  const orInclude = mayInclude ? phrase`, or ${passOption('include', resource.id)} to delete it` : '';
   if (owners.some(isTaggedId)) {
     const others = formatOwners(owners.filter((owner) => !isTaggedId(owner)));
     const first = owners.some(isOtherValueId) ? 'remove one of the two tags' : 'destroy that cluster by its id';
@@ -113,10 +113,10 @@ function findOwnBlock(ownership: Ownership, cluster: string, resource: Resource)
       resource,
     });
   }
-  const remedy = phrase`remove the wrong mark${orInclude}${suggestAlias(ownership, cluster, resource)}`;
+  const remedy = phrase`remove the incorrect ownership tag${orInclude}${suggestAlias(ownership, cluster, resource)}`;
   return toDirectBlock({
     state: 'blocked',
-    reason: `${formatName(resource)} is claimed by ${owners.join(' and ')}`,
+    reason: `${formatName(resource)} is claimed by ${formatOwners(owners)}`,
     remedy,
     resource,
   });
@@ -153,9 +153,10 @@ function rankBlocker({ role, automatic, host }: Resource): number {
 
 function describeOutsideBlocker(ownership: Ownership, cluster: string, blocker: Resource): Cause {
   const resource = findMainResource(ownership, blocker);
+  const name = formatName(resource);
   const cause = (reason: string, remedy: Phrase): Cause => ({
     state: 'blocked',
-    reason: `${formatName(resource)} ${reason}`,
+    reason: `${name} ${reason}`,
     remedy,
     resource,
   });
@@ -163,18 +164,23 @@ function describeOutsideBlocker(ownership: Ownership, cluster: string, blocker: 
   if (owners)
     return cause(
       `belongs to ${formatOwners(owners)}`,
-      phrase`move or remove it first${suggestAlias(ownership, cluster, resource)}`,
+      phrase`move or delete ${name} first${suggestAlias(ownership, cluster, resource)}`,
     );
   const keep = ownership.findKeep(resource);
-  if (keep) return cause(`is not the cluster's, and ${keep.reason}`, 'move or remove it first');
+  if (keep) return cause(`does not belong to the cluster, and ${keep.reason}`, `move or delete ${name} first`);
   const suspicion = ownership.findSuspicion(resource, cluster);
   const remedy = suggestTaking(
     ownership,
     cluster,
     resource,
-    (options) => phrase`move or remove it, or ${passAnyOf(options)}`,
+    (options) => phrase`move or delete ${name} first, or ${passAnyOf(options)} to delete it with the cluster`,
   );
-  return cause(suspicion ? `is only suspected: ${suspicion.evidence}` : "is not the cluster's", remedy);
+  return cause(
+    suspicion
+      ? `may belong to the cluster, but nothing proves it (${suspicion.evidence})`
+      : 'does not belong to the cluster',
+    remedy,
+  );
 }
 
 /**
@@ -206,7 +212,7 @@ function suggestAlias(ownership: Ownership, cluster: string, resource: Resource)
   )?.cluster;
   // An alias cannot claim a local name that the scan resolves to another cluster.
   if (name !== undefined && owners?.includes(name) && isSafeAlias(ownership, cluster, name))
-    return phrase`; if this cluster's controllers use the name ${name}, ${passOption('aliases', name)}`;
+    return phrase`. If this cluster's controllers use the name ${name}, ${passOption('aliases', name)}`;
   return parents?.[0] ? suggestAlias(ownership, cluster, parents[0]) : '';
 }
 
@@ -217,7 +223,12 @@ function findTemporaryBlock(
   { approved, cycles, proofOfId }: BlockOptions,
 ): Block | undefined {
   const cycle = cycles?.get(resource);
-  if (cycle) return toDirectBlock({ state: 'held', reason: cycle, remedy: 'remove one of its members by hand' });
+  if (cycle)
+    return toDirectBlock({
+      state: 'held',
+      reason: cycle,
+      remedy: 'delete one of these resources by hand, then run again',
+    });
   const gap = ownership.inventory.gaps.find(
     ({ scope }) => resource.last || resource === proofOfId || resource.needs?.includes(scope),
   );
@@ -226,14 +237,14 @@ function findTemporaryBlock(
   return toDirectBlock({
     state: 'held',
     reason: `${formatName(resource)} is not in the saved plan`,
-    remedy: 'make a new plan',
+    remedy: 'save a new plan and apply it',
     resource,
   });
 }
 
 export function describeGap({ service, scope }: Gap): Cause {
-  const remedy = phrase`run again when it can be read, or accept the gap with ${option('skip', service)}`;
-  return { state: 'held', reason: `${scope} could not be read`, remedy, isGap: true };
+  const remedy = phrase`run again when the listing works, or ${passOption('skip', service)} to continue without that service`;
+  return { state: 'held', reason: `cloudreap could not list ${scope}`, remedy, isGap: true };
 }
 
 /** Finds a failed listing that may hide machines, or that postpones the deletion of a known machine. */

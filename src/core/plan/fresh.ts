@@ -56,7 +56,9 @@ function describeNewKeep(plan: Plan, resource: Resource, fresh: FreshFacts): str
   const { name = resource.name, labels, keepMark, protection } = fresh;
   const owners = [cluster, ...(ownership.getAttribution(resource)?.overruled ?? [])];
   const keep = findKeep({ ...resource, name, labels, keepMark, protection }, owners, ownership.policy);
-  return keep && keep.type !== findKeep(resource, owners, ownership.policy)?.type ? `now ${keep.reason}` : undefined;
+  return keep && keep.type !== findKeep(resource, owners, ownership.policy)?.type
+    ? `has changed, and ${keep.reason}`
+    : undefined;
 }
 
 function describeOwnerChange(
@@ -70,7 +72,7 @@ function describeOwnerChange(
   if (resource.automatic) return undefined;
   if (name !== resource.name) return `has been renamed to ${name}`;
   const gained = findNewTag(resource, claims, cluster);
-  if (gained) return `now bears ${gained.evidence}`;
+  if (gained) return `has a new ownership tag (${gained.evidence})`;
   // A new ownership tag for this cluster is proof enough, whatever has become of the earlier evidence.
   const isNewlyTagged = claims.some(
     (claim) => claim.strength === 'mark' && claim.cluster === cluster && !hasClaim(resource.claims, claim),
@@ -78,15 +80,17 @@ function describeOwnerChange(
   if (isNewlyTagged) return undefined;
   const { claims: proof = [], rule } = ownership.getAttribution(resource) ?? {};
   const lost = proof.find((claim) => (hasNamePatterns || claim.strength === 'mark') && !hasClaim(claims, claim));
-  if (lost) return `no longer has its ${lost.evidence}`;
+  if (lost) return `has lost the evidence of its owner (${lost.evidence})`;
   // Some inheritance rules only confirm a name on the resource itself, so that name must still be there.
   const isConfirmed = (claim: Claim): boolean => claim.nameKind === 'controller' && claim.cluster === rule?.only;
   const confirmed = resource.claims.find(isConfirmed);
-  if (confirmed && !claims.some(isConfirmed)) return `no longer has its ${confirmed.evidence}`;
+  if (confirmed && !claims.some(isConfirmed)) return `has lost the evidence of its owner (${confirmed.evidence})`;
   const stillInherits = inherits?.some(
     ({ evidence, from }) => evidence === rule?.evidence && from.every((key) => rule.from.includes(key)),
   );
-  return rule && stillInherits === false ? "is no longer part of what showed it to be the cluster's" : undefined;
+  return rule && stillInherits === false
+    ? 'is no longer part of the resource that linked it to the cluster'
+    : undefined;
 }
 
 /** Reports a link that the scan did not show, between a resource that the plan removes and one that it does not. */
@@ -106,8 +110,8 @@ function findNewLink(plan: Plan, link: Link & { from: string }, isFromNewResourc
   if (!isFromNewResource && (isEdge || declares(from) || declares(to))) return undefined;
   const other = resource === to ? from : to;
   const key = resource === to ? link.from : link.to;
-  const asTarget = link.relation === 'dies-with' ? 'would take' : 'is now needed by';
-  const description = resource === from ? 'is now tied to' : asTarget;
+  const asTarget = link.relation === 'dies-with' ? 'would now be deleted together with' : 'is now needed by';
+  const description = resource === from ? 'is now connected to' : asTarget;
   return {
     resource,
     reason: `${formatName(resource)} ${description} ${other ? formatName(other) : key}, which is not in the plan`,

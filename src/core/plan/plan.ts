@@ -46,7 +46,7 @@ export function isTeardown({ picked, tags }: Plan): boolean {
 
 /** Describes what the plan deletes, to complete the sentence "it is no longer …". */
 export function describeSubject({ picked }: Plan): string {
-  return picked?.noun ?? "the cluster's";
+  return picked?.noun ?? 'part of the cluster';
 }
 
 /**
@@ -102,7 +102,7 @@ export function planCluster(
       return { cluster, ownership, steps, removals: indexStepsByResource(steps), blocks, undecided };
     const sorted = new Set(steps);
     for (const cycle of new Set(findCycles(all.filter((step) => !sorted.has(step))).values())) {
-      const reason = `dependency cycle: ${cycle.map(({ resource }) => formatName(resource)).join(', ')}`;
+      const reason = `these resources form a dependency cycle, so none can be deleted first: ${cycle.map(({ resource }) => formatName(resource)).join(', ')}`;
       for (const resource of indexStepsByResource(cycle).keys()) cycles.set(resource, reason);
     }
   }

@@ -1,13 +1,13 @@
 // Refuses a teardown whose id does not identify exactly one whole cluster. A refused teardown changes nothing.
 import { groupBy, quoteArgument } from '../../plugin/index.ts';
-import { listNames, formatName } from '../inventory.ts';
+import { formatName, listAll, listNames } from '../inventory.ts';
 import { stripNamespace } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findObjection, listOptionsToTake, mayBeAlive } from '../ownership/suggestions.ts';
-import { joinPhrases, option, phrase, type Phrase } from '../phrase.ts';
+import { capitalize, joinPhrases, option, passOption, phrase, type Phrase } from '../phrase.ts';
 
 const MAX_MACHINES_NAMED = 10;
-const RENAME_REMEDY = 'rename or remove the one that is not meant';
+const RENAME_REMEDY = 'rename or delete the one that belongs to the other cluster';
 
 export interface Refusal {
   reason: string;
@@ -15,7 +15,7 @@ export interface Refusal {
 }
 
 export function describeRefusal({ reason, remedy }: Refusal): Phrase {
-  return phrase`${reason}; ${remedy}`;
+  return phrase`${reason}. ${capitalize(remedy)}`;
 }
 
 export function findRefusal(ownership: Ownership, cluster: string): Refusal | undefined {
@@ -41,8 +41,8 @@ function findForeignAlias({ names, policy }: Ownership, cluster: string): Refusa
   for (const alias of policy.aliases ?? []) {
     const proof = names.findProofAgainstAlias(alias);
     if (!proof) continue;
-    const reason = `the alias ${quoteArgument(alias)} is refused: it is the id of another cluster, which has ${formatName(proof)}`;
-    return { reason, remedy: phrase`leave the alias out; ${option('cluster', alias)} names that cluster` };
+    const reason = `the alias ${quoteArgument(alias)} is the id of another cluster, which owns ${formatName(proof)}`;
+    return { reason, remedy: phrase`remove the alias. If you meant that cluster, ${passOption('cluster', alias)}` };
   }
   return undefined;
 }
@@ -51,13 +51,21 @@ function findLocalNameAmbiguity(ownership: Ownership, cluster: string): Refusal 
   const { names } = ownership;
   const matches = names.isId(cluster) ? [] : names.listClustersNamed(cluster);
   if (!matches.length) return undefined;
-  const which = matches.length > 1 ? 'one of them' : quoteArgument(matches[0] as string);
   // The user may mean any of these clusters, and the alias must not claim resources of another one that is alive.
   const isAliasSafe = matches.length === 1 || !matches.some((match) => mayBeAlive(ownership, match));
-  const addAlias = isAliasSafe ? phrase`, and add ${option('aliases', cluster)} for what has only that name` : '';
+  const addAlias = isAliasSafe
+    ? phrase`. To include the resources that have only the name "${cluster}", also ${passOption('aliases', cluster)}`
+    : '';
+  if (matches.length === 1) {
+    return {
+      reason: `"${cluster}" is another name for cluster ${matches[0]}`,
+      remedy: phrase`${passOption('cluster', matches)} instead${addAlias}`,
+    };
+  }
+  const count = matches.length === 2 ? 'two' : matches.length;
   return {
-    reason: `the id ${cluster} is ambiguous: here it is another name for ${matches.join(' and ')}`,
-    remedy: phrase`pass ${which} as ${option('cluster')}${addAlias}`,
+    reason: `"${cluster}" matches ${count} clusters, ${listAll(matches)}`,
+    remedy: phrase`pass one of these ids${addAlias}`,
   };
 }
 
@@ -66,7 +74,7 @@ function findReportedAmbiguity(ownership: Ownership, cluster: string): Refusal |
     const claim = claims.find((one) => one.ambiguity !== undefined && one.cluster === cluster);
     if (claim)
       return {
-        reason: `the id ${cluster} is ambiguous: ${claim.ambiguity}`,
+        reason: `the id "${cluster}" is ambiguous: ${claim.ambiguity}`,
         remedy: claim.ifAmbiguous ?? RENAME_REMEDY,
       };
   }
@@ -88,9 +96,9 @@ function findSharedId(ownership: Ownership, cluster: string): Refusal | undefine
     );
   const group = [...groupBy(matches, ({ kind }) => kind).values()].find(({ length }) => length > 1);
   if (!group) return undefined;
-  const names = group.map((resource) => `${formatName(resource)} (${resource.id})`).join(' and ');
+  const names = listAll(group.map((resource) => `${formatName(resource)} (${resource.id})`));
   return {
-    reason: `the id ${cluster} is ambiguous: ${names} each bear it, so it may name two clusters`,
+    reason: `"${cluster}" may match more than one cluster, because ${names} each have that id`,
     remedy: group[0]?.claims.find(({ unique }) => unique)?.ifAmbiguous ?? RENAME_REMEDY,
   };
 }
@@ -107,12 +115,12 @@ function findHalfTeardown(ownership: Ownership, cluster: string): Refusal | unde
     option(name, [...new Set(uses.flatMap(({ value = [] }) => value))]),
   );
   const objection = machines.map((machine) => findObjection(ownership, cluster, machine)).find(Boolean);
-  const is = strays.length > 1 ? 'are' : 'is';
+  const belongs = strays.length > 1 ? 'belong' : 'belongs';
   const it = strays.length > 1 ? 'them' : 'it';
   return {
-    reason: `${listNames(machines, MAX_MACHINES_NAMED)} ${is} probably the cluster's, but nothing proves it, and no cluster is torn down by half`,
+    reason: `${listNames(machines, MAX_MACHINES_NAMED)} probably ${belongs} to the cluster, but no ownership tag proves it. Deleting the rest would leave the cluster half destroyed`,
     remedy: objection
-      ? `check whose each machine is, since ${objection}`
-      : phrase`remove ${it} first, or take ${it} too with ${joinPhrases(options, ' ')}`,
+      ? `check who owns ${strays.length > 1 ? 'each machine' : 'the machine'} first, because ${objection}`
+      : phrase`delete ${strays.length > 1 ? 'these machines' : 'the machine'} first, or include ${it} in the teardown with ${joinPhrases(options, ' ')}`,
   };
 }

@@ -3,7 +3,7 @@ import type { GuardFacts } from '../guards/facts.ts';
 import { assessState } from '../guards/guards.ts';
 import { explainMaybeElsewhere } from '../sweep/age.ts';
 import { gatherClusterFacts } from '../sweep/facts.ts';
-import { formatIsoSeconds } from '../time.ts';
+import { formatAgeInWords, formatIsoSeconds } from '../time.ts';
 
 /** What a person has to know about a cluster before approving its teardown. */
 export interface ClusterStatus extends Pick<ClusterSummary, 'id' | 'state' | 'ageSeconds'> {
@@ -32,8 +32,9 @@ export function findCaution(
 ): string | undefined {
   const elsewhere = explainMaybeElsewhere(ownership.listMembers(id));
   if (elsewhere) return elsewhere;
-  if ((ageSeconds(newestAt, now) ?? Infinity) * 1000 < minAgeMs)
-    return 'part of it is new, so its machines may be yet to come';
+  const newestAge = ageSeconds(newestAt, now);
+  if (newestAge !== undefined && newestAge * 1000 < minAgeMs)
+    return `this cluster may still be installing. Its newest resource is ${formatAgeInWords(newestAge)} old`;
   if (!ownership.hasOnlyControllerTags(id)) return undefined;
-  return "only controllers use this name, so check that it is not a live cluster's alias";
+  return 'this name appears only on resources that controllers created. Check that no running cluster uses it as its name';
 }

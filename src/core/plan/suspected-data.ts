@@ -5,7 +5,7 @@ import { findKeep, listLabelValues } from '../keep.ts';
 import { readSuspectedTag, SUSPECTED_KEY } from '../names/suspected-tag.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { suggestTaking } from '../ownership/suggestions.ts';
-import { option, passAnyOf, phrase } from '../phrase.ts';
+import { passAnyOf, passOption, phrase } from '../phrase.ts';
 import type { Cause } from './blocks.ts';
 import { createLabelStep, type Step, indexStepsByResource } from './step.ts';
 
@@ -37,15 +37,15 @@ export function isDecided(ownership: Ownership, cluster: string, resource: Resou
 function describeCause(ownership: Ownership, cluster: string, resource: Resource, failed?: History['failed']): Cause {
   const suspicion = ownership.findSuspicion(resource, cluster);
   const untagged = failed?.has(getLabelStepId(resource))
-    ? '; it could not be tagged, so a later run may not name it'
+    ? '. It could not be tagged, so a later run may not report it'
     : '';
   const toDelete =
     resource.protection?.remedy ??
     suggestTaking(ownership, cluster, resource, (options) => phrase`${passAnyOf(options)} to delete it`);
   return {
     state: 'blocked',
-    reason: `${formatName(resource)} holds data and is only suspected: ${suspicion?.evidence}${untagged}`,
-    remedy: phrase`${toDelete}, or keep it with ${option('keepData')} or a cloudreap-keep tag`,
+    reason: `${formatName(resource)} holds data and may belong to the cluster, but nothing proves it (${suspicion?.evidence})${untagged}`,
+    remedy: phrase`${toDelete}. To keep it, ${passOption('keepData')} or give it a cloudreap-keep tag`,
   };
 }
 

@@ -8,7 +8,7 @@ import { isNamespacedFormOf, isDefaultName } from '../names/cluster-id.ts';
 import { readSuspectedTag } from '../names/suspected-tag.ts';
 import type { Assignment } from '../ownership/owners.ts';
 import type { Ownership } from '../ownership/ownership.ts';
-import { passOption, phrase } from '../phrase.ts';
+import { option, phrase } from '../phrase.ts';
 import { type Obstacle, type References, keptBecause } from './references.ts';
 
 const MAX_NAMED = 3;
@@ -81,7 +81,7 @@ export class ControllerNames {
         if (assignment) assigned.set(resource.key, assignment);
         if (this.#isAttached(attachments)) continue;
         for (const cluster of asked.filter((one) => this.#hasName(one, name, resource))) {
-          const evidence = `only the controllers of ${cluster} have that name here`;
+          const evidence = `only the controllers of cluster ${cluster} use that name here`;
           if (!this.#listOtherUsers(name, cluster).length) assigned.set(resource.key, { cluster, evidence });
           else if (this.#seemsUnused(resource, cluster)) append(skipped, cluster, resource);
         }
@@ -89,7 +89,9 @@ export class ControllerNames {
       for (const [cluster, left] of skipped) {
         const others = listSome(this.#listOtherUsers(name, cluster), MAX_NAMED);
         const what = listSome(left.map(formatName), MAX_NAMED);
-        notes.push(`did not judge ${what} for ${cluster}, because ${others} may use the controller name "${name}" too`);
+        notes.push(
+          `skipped ${what} for cluster ${cluster}, because ${others} may also use the controller name "${name}"`,
+        );
       }
     }
     return { assigned, notes };
@@ -121,7 +123,7 @@ export class ControllerNames {
       (one) => one.strength === 'mark' && namesClusterId(one) && one.cluster === cluster,
     );
     if (isTaggedWithId) return undefined;
-    const reason = `its ${claim.evidence} holds a name that other clusters can have too`;
+    const reason = `it has a cluster name that other clusters can also use (${claim.evidence})`;
     if (!cluster) {
       const isShared =
         isDefaultName(claim.cluster) || this.#ownership.names.listClustersNamed(claim.cluster).length > 0;
@@ -138,11 +140,11 @@ export class ControllerNames {
     const rivals = [...new Set(this.listRivals(resource, cluster))];
     const unasked = rivals.filter((rival) => rival && !this.#references.isAsked(rival));
     if (unasked.length)
-      return keptBecause(reason, phrase`${passOption('kubeconfigs')} for ${listSome(unasked, MAX_NAMED)} too`);
+      return keptBecause(reason, phrase`add a ${option('kubeconfigs')} for ${listSome(unasked, MAX_NAMED)}`);
     const unread = this.#references.findUnreadServices(rivals);
     if (unread) return unread;
     const [unownedUser] = names.flatMap((name) => this.#listUnownedUsers(name).slice(0, 1));
-    return unownedUser && keptBecause(`${reason}, and ${formatName(unownedUser)} may belong to one of them`);
+    return unownedUser && keptBecause(`${reason}, and ${formatName(unownedUser)} may belong to one of those clusters`);
   }
 
   /**
@@ -230,9 +232,9 @@ export class ControllerNames {
     const location = locations.find((one) => this.#listOwners([one]).length);
     const cluster = this.#findSoleOwner(user ? users : locations.filter((one) => this.#listOwners([one]).length));
     if (cluster === undefined || !asked.includes(cluster)) return undefined;
-    if (user) return { cluster, evidence: `it serves only ${cluster}, as ${formatName(user)} shows` };
+    if (user) return { cluster, evidence: `it serves only cluster ${cluster}, for example ${formatName(user)}` };
     if (!location || !(isDefaultName(name) || this.#hasName(cluster, name, resource))) return undefined;
-    return { cluster, evidence: `it is on ${formatName(location)} of ${cluster}` };
+    return { cluster, evidence: `it is on ${formatName(location)} of cluster ${cluster}` };
   }
 
   #isAttached({ users, locations }: Attachments): boolean {

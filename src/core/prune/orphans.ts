@@ -3,6 +3,7 @@
 import { append, findChangeBeforePrune, type Purpose, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { isMachine, formatName } from '../inventory.ts';
+import { formatOwners } from '../names/user-marks.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findBorrowed } from '../ownership/verdict.ts';
 import { option, passOption, phrase } from '../phrase.ts';
@@ -36,15 +37,15 @@ export interface Finding {
   isReported?: boolean;
 }
 
-const BY_HAND = 'if it is not needed, remove it by hand';
-const MAY_BE_WAITING = 'its machine may be waiting to be created, which only the management cluster can tell';
+export const BY_HAND = 'delete it by hand if it is not needed';
+const MAY_BE_WAITING = 'its machine may not have been created yet, and only the management cluster can confirm that';
 
 /** The evidence that a report gives for an orphan of each type. */
 const ORPHAN_EVIDENCE: Readonly<Record<Purpose['type'], string>> = {
   machine: 'no Machine or Node refers to it',
-  'machine-part': 'it is unbound, and its machine is neither in the cloud nor in Kubernetes',
+  'machine-part': 'it is not attached, and its machine does not exist in the cloud or in Kubernetes',
   service: 'no Service or Ingress refers to it',
-  address: 'it is bound to nothing, and no object in Kubernetes refers to it',
+  address: 'it is not attached, and no Kubernetes object refers to it',
   data: 'no PersistentVolume, claim or pod refers to it',
   copy: 'no VolumeSnapshotContent refers to it',
 };
@@ -108,22 +109,28 @@ export class Orphans {
     if (renamed) {
       const subject = renamed === resource ? 'it' : formatName(renamed);
       return skip(
-        keptBecause(`${subject} does not have the name that its producer gives, so someone may want it`, BY_HAND),
+        keptBecause(
+          `${subject} does not have the name that its controller would give it, so someone may have renamed it to keep it`,
+          BY_HAND,
+        ),
       );
     }
     const isDeletable = type !== 'copy' && !(type === 'machine' && running) && purpose?.inUse === undefined;
     const obstacle = references.findObstacle(type, cluster);
     if (obstacle) return skip(obstacle, isDeletable && (looksIdle || obstacle.state === 'held'));
     if (cluster && this.#needsManager(resource) && !references.isManaged(cluster))
-      return skip(keptBecause(MAY_BE_WAITING, phrase`pass its management cluster's ${option('kubeconfigs')}`));
-    if (isData({ type, cluster }) && !data) return skip(keptBecause('it holds data', passOption('data')));
+      return skip(keptBecause(MAY_BE_WAITING, phrase`add a ${option('kubeconfigs')} for the management cluster`));
+    if (isData({ type, cluster }) && !data)
+      return skip(keptBecause('it holds data', phrase`${passOption('data')} to delete it`));
     const used = [resource, ...parts].find((one) => one.purpose?.inUse !== undefined);
     if (used) return skip(keptBecause(`${used === resource ? 'it' : formatName(used)} ${used.purpose?.inUse}`), true);
     const nameDoubt = this.#findDoubtAboutOwner(resource, cluster, references);
     if (nameDoubt) return skip(nameDoubt, true);
 
     const isCloudOnly = type === 'machine-part' && !references.isAsked(cluster) && !references.isManaged(cluster);
-    const orphanEvidence = isCloudOnly ? 'it is unbound, and its machine is not in the cloud' : ORPHAN_EVIDENCE[type];
+    const orphanEvidence = isCloudOnly
+      ? 'it is not attached, and its machine does not exist in the cloud'
+      : ORPHAN_EVIDENCE[type];
     const cause =
       this.#findReasonToOnlyReport(resource, type, parts, references) ??
       (type === 'address' ? references.checkAddress(cluster) : undefined) ??
@@ -159,7 +166,7 @@ export class Orphans {
     const isReplaced = machines.some(
       (one) => this.#hasReplacement(one, parent) && references.findReferrer(one, cluster) !== undefined,
     );
-    if (machine && !isReplaced) return `it may be for ${formatName(machine)}, which exists`;
+    if (machine && !isReplaced) return `it may be meant for ${formatName(machine)}, which still exists`;
     const rivals = references.proofs.length > 1 ? this.#getControllerNames(references).listRivals(parent, cluster) : [];
     for (const resource of [parent, ...parts]) {
       const referrer = references.findReferrer(resource, cluster, { isReplaced, rivals });
@@ -198,7 +205,7 @@ export class Orphans {
 
   #findDoubtAboutOwner(resource: Resource, cluster: string, references: References): Obstacle | undefined {
     const owners = this.#ownership.getAttribution(resource)?.owners ?? [];
-    if (owners.length > 1) return keptBecause(`it is claimed by ${owners.join(' and ')}`);
+    if (owners.length > 1) return keptBecause(`it is claimed by ${formatOwners(owners)}`);
     return this.#getControllerNames(references).findDoubt(resource, cluster);
   }
 
@@ -214,14 +221,15 @@ export class Orphans {
     parts: Resource[],
     references: References,
   ): Cause | undefined {
-    if (type === 'copy') return keptBecause('a backup tool may need it, so snapshots and backups are only reported');
-    if (type === 'machine' && parent.running) return keptBecause('it is running, and such a machine is only reported');
+    if (type === 'copy') return keptBecause('a backup tool may need it, and prune never deletes snapshots or backups');
+    if (type === 'machine' && parent.running)
+      return keptBecause('it is running, and prune never deletes a running machine');
     for (const resource of [parent, ...parts]) {
       const doubt = resource.purpose?.doubt;
       const copy = this.#copies.get(resource.key);
       if (doubt !== undefined) return keptBecause(doubt, BY_HAND);
       if (copy)
-        return keptBecause(`${formatName(copy)} was made from ${resource === parent ? 'it' : formatName(resource)}`);
+        return keptBecause(`${formatName(copy)} was created from ${resource === parent ? 'it' : formatName(resource)}`);
     }
     return references.checkRestore(parent) ?? (type === 'data' ? references.checkData() : undefined);
   }
@@ -268,7 +276,7 @@ function classifyUnowned(resource: Resource): Purpose['type'] {
 }
 
 function describeSymptom({ idle, purpose, role }: Resource): string {
-  if (role === 'machine') return 'it is off or has failed';
-  if (idle !== undefined) return `idle: ${idle}`;
-  return purpose?.type === 'machine-part' ? 'it is unbound' : "a cluster's controller made it";
+  if (role === 'machine') return 'it is powered off or has failed';
+  if (idle !== undefined) return `it is unused (${idle})`;
+  return purpose?.type === 'machine-part' ? 'it is not attached' : "a cluster's controller created it";
 }

@@ -17,7 +17,7 @@ import { type Cause, describeGap, type Block } from '../plan/blocks.ts';
 import { buildSteps, type StepOptions } from '../plan/order.ts';
 import type { Picked, Plan } from '../plan/plan.ts';
 import { type Step, indexStepsByResource } from '../plan/step.ts';
-import { type Finding, isAttachment, isData, type Selection } from './orphans.ts';
+import { BY_HAND, type Finding, isAttachment, isData, type Selection } from './orphans.ts';
 import { type References, keptBecause } from './references.ts';
 import { addStampSteps, addTagSteps, type Tagging } from './resume.ts';
 
@@ -95,7 +95,7 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
   keepWhatIsNeeded(ownership, removals, blocks, findings, isWanted);
   for (const [resource, parent] of children) {
     blocks.delete(resource);
-    if (removals.has(resource)) orphans.set(resource, [`it goes with ${formatName(parent)}`]);
+    if (removals.has(resource)) orphans.set(resource, [`it is deleted along with ${formatName(parent)}`]);
   }
   const picked = { noun: 'an orphan', evidence: orphans };
   const plan = { cluster: policy.cluster ?? '', ownership, blocks, picked, findings, reported, tagging: facts.tagging };
@@ -146,7 +146,7 @@ function keepServingGroups(findings: readonly Finding[], removals: Set<Resource>
       (object) => keptByObject.get(`${cluster} ${object}`) ?? [],
     );
     if (!blocker || !parts.length) continue;
-    const cause = keptBecause(`it lets in the traffic of ${formatName(blocker)}, which stays`);
+    const cause = keptBecause(`it allows traffic from ${formatName(blocker)}, which is kept`);
     for (const member of [resource, ...parts])
       if (removals.delete(member)) blocks.set(member, { state: cause.state, blockers: [blocker], cause });
   }
@@ -166,10 +166,10 @@ function checkOrphan(
   const { inventory } = ownership;
   const { resource: parent, parts, type } = finding;
   const inspection = facts.inspections?.get(parent);
-  if (isGap(inspection)) return describeGap(inspection);
+  if (isGap(inspection)) return { ...describeGap(inspection), reason: `cloudreap could not read ${inspection.scope}` };
   if (inspection?.inUse !== undefined) return keptBecause(`it ${inspection.inUse}`);
   if (type === 'machine' && isData(finding) && inspection?.poweredOffAt === undefined)
-    return keptBecause('nothing shows when it was powered off', 'if it is not needed, remove it by hand');
+    return keptBecause('the cloud does not report when it was powered off', BY_HAND);
   const members = [parent, ...parts];
   // A prune does not tag a server, because a failed one accepts no metadata. The tags on its parts are used instead.
   const labels = members.flatMap((member) => member.labels ?? []);
@@ -182,7 +182,7 @@ function checkOrphan(
     if (tooYoung !== undefined)
       return keptBecause(
         `${resource === parent ? 'it' : formatName(resource)} ${tooYoung}`,
-        phrase`wait, or lower ${option('olderThanMs')}`,
+        phrase`wait until it is older, or lower ${option('olderThanMs')}`,
       );
   }
   // Any failed listing could hide a disk's snapshot or its user. For other resources, only the listings in `needs`
@@ -193,8 +193,8 @@ function checkOrphan(
   if (facts.machinesHidden)
     return {
       state: 'held',
-      reason: 'not every machine was seen',
-      remedy: phrase`run again with no gap and no ${option('skip')}`,
+      reason: 'a failed listing or a skipped service may hide a machine that uses it',
+      remedy: phrase`run again when every listing works, and without ${option('skip')}`,
       isGap: true,
     };
   const locked = members.find(({ protection }) => protection);
@@ -203,7 +203,7 @@ function checkOrphan(
   const isApproved = members.every(
     (member) => (policy.approved?.has(member.key) ?? true) || !isOfWantedKind(ownership, policy, member),
   );
-  return isApproved ? undefined : keptBecause('it is not among the orphans that were approved', 'make a new plan');
+  return isApproved ? undefined : keptBecause('it was not in the approved plan', 'make a new plan to delete it');
 }
 
 /** Finds a keep tag or rule that covers one of these resources, or its host. `ownership` may be from a later scan. */
@@ -233,11 +233,11 @@ function explainTooYoung(
     time ? Date.parse(time) : [],
   );
   // A part without a date is judged by the age of its parent.
-  if (!times.length) return resource.purpose?.partOf ? undefined : 'has no date, so its age is unknown';
+  if (!times.length) return resource.purpose?.partOf ? undefined : 'has no creation date, so its age is unknown';
   const ageMs = Math.max(0, now - Math.max(...times));
   return ageMs >= olderThanMs
     ? undefined
-    : `was last changed ${formatDuration(ageMs)} ago, which is less than ${formatDuration(olderThanMs)}`;
+    : `was last changed ${formatDuration(ageMs)} ago, and the minimum age is ${formatDuration(olderThanMs)}`;
 }
 
 /**
@@ -293,10 +293,10 @@ function keepWhatIsNeeded(
       const remedy =
         isWanted(blocker) || !blocker.purpose
           ? undefined
-          : phrase`if that is an orphan too, add ${option('kinds', blocker.kind)}`;
+          : phrase`add ${option('kinds', blocker.kind)} if ${formatName(blocker)} is also an orphan`;
       const cause = earlier?.isGap
         ? earlier
-        : keptBecause(`${formatName(blocker)} ${how} ${formatName(resource)}, and stays`, remedy);
+        : keptBecause(`${formatName(blocker)} is kept, and it ${how} ${formatName(resource)}`, remedy);
       for (const member of groups.get(findings.get(resource)) ?? []) {
         removals.delete(member);
         blocks.set(member, { state: cause.state, blockers: [blocker], cause });
@@ -352,5 +352,5 @@ function findBlocker(
   const child = children
     .get(resource)
     ?.find((one) => !removals.has(one) && listOwnerEvidence(ownership, one).every((parent) => removals.has(parent)));
-  return child && { blocker: child, how: "is known as the cluster's only by" };
+  return child && { blocker: child, how: 'is linked to the cluster only through' };
 }

@@ -1,7 +1,7 @@
 // Proves which cluster each kubeconfig belongs to. A cluster's name can be copied or overwritten, so the proof rests on
 // who owns the machines behind its Nodes.
 import type { Resource } from '../../plugin/index.ts';
-import { isMachine } from '../inventory.ts';
+import { isMachine, listAll } from '../inventory.ts';
 import { isNamespacedFormOf } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { type ClusterName, parseProviderId, type Member, type Roots } from './roots.ts';
@@ -55,24 +55,24 @@ export function proveKubeconfigs(ownership: Ownership, readings: readonly Roots[
     if (refusal === undefined) return { ...proof, cluster: owners[0], name: owners[0] };
     const mayManage = roots.expected === undefined && !owners.length && managesAny(ownership, proof);
     if (mayManage) return proof;
-    const identity = name ? `is for ${name}, and ` : '';
-    return { ...proof, refusal: `${roots.source} ${identity}${refusal}` };
+    const identity = name ? `reports the cluster ${name}, but ` : '';
+    return { ...proof, refusal: `the kubeconfig in ${roots.source} ${identity}${refusal}` };
   });
 }
 
 /** Returns the reason why the kubeconfig is not proved to belong to one cluster. `owners` own its Nodes' machines. */
 function findRefusal(roots: Roots, owners: readonly string[], upstream: ClusterName | undefined): string | undefined {
   const [owner, other] = owners;
-  if (!roots.nodes.length) return 'has no Node to prove whose it is';
-  if (owner === undefined) return "has no Node that is a cluster's machine here";
-  if (other !== undefined) return `has Nodes of ${owners.join(' and ')}`;
+  if (!roots.nodes.length) return 'lists no Nodes that would prove which cluster it is for';
+  if (owner === undefined) return "lists no Node that matches a cluster's machine in this target";
+  if (other !== undefined) return `lists Nodes from more than one cluster: ${listAll(owners)}`;
   const agrees = (id: string | undefined): boolean => id === undefined || id.toLowerCase() === owner.toLowerCase();
   const isItsName =
     roots.infraId === undefined && upstream
       ? isNamespacedFormOf(owner, upstream.name) || owner === upstream.name
       : agrees(roots.infraId);
-  if (!isItsName) return `has the machines of ${owner} as its Nodes`;
-  return agrees(roots.expected) ? undefined : `is not for ${roots.expected}`;
+  if (!isItsName) return `lists Nodes that are machines of cluster ${owner}`;
+  return agrees(roots.expected) ? undefined : `was expected to be for cluster ${roots.expected}`;
 }
 
 /** Whether the API server is, or may be, the management cluster of a cluster in this scan. */
@@ -93,5 +93,5 @@ export function validateProofs(proofs: readonly Proof[], cluster: string | undef
     owner === cluster || manages.has(cluster) || !roots.read.has('identity');
   if (proofs.some(mayServe)) return undefined;
   const descriptions = proofs.map(({ roots, name = 'a management cluster' }) => `${roots.source} is for ${name}`);
-  return `no kubeconfig is for ${cluster}: ${descriptions.join(', ')}`;
+  return `none of the kubeconfigs is for cluster ${cluster}: ${descriptions.join(', ')}`;
 }

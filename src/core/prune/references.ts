@@ -124,8 +124,8 @@ export class References {
       .find((one) => one.type === resource.purpose?.type && this.#bindings.isDangling(one));
     if (!binding) return undefined;
     return keptBecause(
-      `${binding.object} has its name and records an id that was not found, so it may be a restored copy`,
-      'correct or delete that object',
+      `${binding.object} has the same name but refers to an id that was not found, so this may be a copy that was restored from a backup`,
+      'correct or delete that Kubernetes object',
     );
   }
 
@@ -163,8 +163,11 @@ export class References {
   checkData(): Cause | undefined {
     this.#withoutKubeconfig ??= [...this.clustersWithMachines].filter((cluster) => !this.isAsked(cluster));
     if (!this.#withoutKubeconfig.length) return undefined;
-    const reason = `${listSome(this.#withoutKubeconfig, 3)} may use it, and no kubeconfig tells`;
-    return keptBecause(reason, phrase`${passOption('kubeconfigs')} for every cluster here`);
+    const reason = `another cluster may use it, and there is no kubeconfig for ${listSome(this.#withoutKubeconfig, 3)}`;
+    return keptBecause(
+      reason,
+      phrase`add a ${option('kubeconfigs')} for every cluster that has machines in this target`,
+    );
   }
 
   /**
@@ -172,15 +175,11 @@ export class References {
    * address, and so may a Machine or an OpenStackCluster in the management cluster.
    */
   checkAddress(cluster: string): Cause | undefined {
-    if (!this.isAsked(cluster))
-      return keptBecause(
-        'only Kubernetes can tell whether it is needed',
-        phrase`${passOption('kubeconfigs')} for ${cluster}`,
-      );
+    if (!this.isAsked(cluster)) return describeMissingKubeconfig(cluster);
     if (this.isManaged(cluster)) return undefined;
     return keptBecause(
-      `no kubeconfig lists a Machine of ${cluster}`,
-      phrase`pass its management cluster's ${option('kubeconfigs')} too`,
+      `none of the kubeconfigs lists the Machines of cluster ${cluster}`,
+      phrase`add a ${option('kubeconfigs')} for its management cluster`,
     );
   }
 
@@ -189,12 +188,15 @@ export class References {
    * it.
    */
   checkUnownedClaims(): Cause | undefined {
-    const remedy = phrase`${passOption('kubeconfigs')} for every cluster that may use it`;
+    const remedy = phrase`add a ${option('kubeconfigs')} for every cluster that may use it`;
     if (!this.proofs.some(({ roots }) => roots.read.has('data')))
-      return keptBecause('Kubernetes made it, and no kubeconfig shows that it is unused', remedy);
+      return keptBecause(
+        'Kubernetes created it, and cloudreap needs a kubeconfig to confirm that it is unused',
+        remedy,
+      );
     if (!this.unknownNodes.length) return undefined;
     return keptBecause(
-      `it may be used by the cluster of ${listNames(this.unknownNodes)}, which no kubeconfig lists`,
+      `it may be used by the cluster that runs on ${listNames(this.unknownNodes)}, and there is no kubeconfig for that cluster`,
       remedy,
     );
   }
@@ -253,24 +255,23 @@ export class References {
       (isOfMachines ? findFailure([...asked, ...managers], 'machines') : undefined) ??
       (type === 'copy' ? findFailure(own, 'copies') : undefined);
     if (unread) return unread;
-    if (!own.length && type !== 'machine-part' && type !== 'address')
-      return keptBecause(
-        'only Kubernetes can tell whether it is needed',
-        phrase`${passOption('kubeconfigs')} for ${cluster}`,
-      );
+    if (!own.length && type !== 'machine-part' && type !== 'address') return describeMissingKubeconfig(cluster);
     const objects = this.proofs.flatMap(({ roots, manages }) => {
       const { namespace, name } = manages.get(cluster) ?? {};
       return roots.clusters.filter(
         (one) => isNamed(cluster, one) || (one.namespace === namespace && one.name === name),
       );
     });
-    if (objects.some(({ paused }) => paused)) return keptBecause('its Cluster is paused, and may be on the move');
+    if (objects.some(({ paused }) => paused))
+      return keptBecause('its Cluster object is paused, so the cluster may be moving to another management cluster');
     if (type === 'data') return findFailureForType(this.proofs, type);
     if (type === 'copy' && !own.some(({ roots }) => roots.read.has('copies')))
-      return keptBecause('the cluster has no VolumeSnapshotContent definition to judge it by');
+      return keptBecause(
+        'the cluster does not have the VolumeSnapshotContent CRD, so cloudreap cannot check whether it is needed',
+      );
     if (!isOfMachines) return undefined;
     if (objects.some(({ installing }) => installing) || this.#isInstalling(cluster, own))
-      return keptBecause('the install of its cluster is under way');
+      return keptBecause('its cluster is still installing');
     return own.length && !managers.length && type !== 'address' ? describeMissingMachines(cluster) : undefined;
   }
 
@@ -293,6 +294,23 @@ export class References {
   }
 }
 
+function describeMissingKubeconfig(cluster: string): Cause {
+  return keptBecause(
+    'cloudreap needs a kubeconfig to check whether the cluster still uses it',
+    phrase`add a ${option('kubeconfigs')} for cluster ${cluster}`,
+  );
+}
+
+/** What a message calls the Kubernetes objects of each subject. */
+const SUBJECT_NOUNS: Readonly<Record<Subject, string>> = {
+  identity: 'the objects that identify the cluster',
+  machines: 'Machines',
+  infrastructure: 'infrastructure objects',
+  services: 'Services and Ingresses',
+  data: 'volumes and the objects that use them',
+  copies: 'volume snapshots',
+};
+
 type Reading = Pick<Proof, 'roots' | 'refusal'>;
 
 function findFailureForType(proofs: readonly Reading[], type: Purpose['type']): Obstacle | undefined {
@@ -302,8 +320,11 @@ function findFailureForType(proofs: readonly Reading[], type: Purpose['type']): 
 function findFailure(proofs: readonly Reading[], ...subjects: Subject[]): Obstacle | undefined {
   for (const { roots, refusal } of proofs) {
     const subject = subjects.find((one) => roots.failures.has(one));
-    const reason = subject ? `${subject} of ${roots.source} could not be read` : refusal;
-    if (reason !== undefined) return { state: 'held', reason, remedy: 'run again when it can be read', isGap: true };
+    const reason = subject
+      ? `cloudreap could not list ${SUBJECT_NOUNS[subject]} with the kubeconfig in ${roots.source}`
+      : refusal;
+    if (reason !== undefined)
+      return { state: 'held', reason, remedy: 'run again when that cluster can be read', isGap: true };
   }
   return undefined;
 }
@@ -313,8 +334,8 @@ function findFailure(proofs: readonly Reading[], ...subjects: Subject[]): Obstac
  * Node until it joins the cluster.
  */
 function describeMissingMachines(cluster: string): Obstacle {
-  const message = `no kubeconfig lists a Machine of ${cluster}`;
-  const remedy = phrase`pass its management cluster's ${option('kubeconfigs')} too, or leave machines and their parts out with ${option('kinds')}`;
+  const message = `none of the kubeconfigs lists the Machines of cluster ${cluster}`;
+  const remedy = phrase`add a ${option('kubeconfigs')} for its management cluster, or ${passOption('kinds')} to prune only kinds that are not machines or their parts`;
   const gap = { service: KUBERNETES, scope: `Machines of ${cluster}`, message };
   return { state: 'held', reason: message, remedy, isGap: true, gap };
 }

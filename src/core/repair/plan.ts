@@ -9,6 +9,7 @@ import { type Plan, planCluster } from '../plan/plan.ts';
 import type { Refusal } from '../plan/refusal.ts';
 import type { Step } from '../plan/step.ts';
 import { keptBecause } from '../prune/references.ts';
+import { formatKind, toPlural } from '../words.ts';
 
 export type Markers = readonly Pick<Kind, 'name' | 'mark'>[];
 
@@ -25,12 +26,14 @@ export function chooseOwnershipTags(
   const existingTags = new Set(members.flatMap(({ labels = [] }) => labels.map((label) => label.toLowerCase())));
   const chooseTag = (resource: Resource): string | Block => {
     const block = blocks.get(resource);
-    if (block) return block.state === 'held' ? block : skip(`a destroy would leave it: ${block.cause.reason}`);
+    if (block)
+      return block.state === 'held' ? block : skip(`a destroy would not delete it, because ${block.cause.reason}`);
     const label = kinds.find(({ name }) => name === resource.kind)?.mark?.label(cluster);
-    if (label === undefined) return skip(`a ${resource.kind} cannot be marked`);
+    if (label === undefined)
+      return skip(`cloudreap cannot write an ownership tag on ${toPlural(formatKind(resource.kind))}`);
     return existingTags.has(label.toLowerCase())
       ? label
-      : skip(`nothing of ${cluster} bears ${label}, so no tool looks for it`);
+      : skip(`no other resource of cluster ${cluster} has the tag ${label}, so no tool would look for that tag`);
   };
   return new Map(untagged.map((resource) => [resource, chooseTag(resource)]));
 }
@@ -47,7 +50,7 @@ export function planRepair(ownership: Ownership, kinds: Markers, approved?: Read
     for (const [resource, mark] of chooseOwnershipTags(teardown, kinds)) {
       if (typeof mark !== 'string') blocks.set(resource, mark);
       else if (approved && !approved.has(resource.key))
-        blocks.set(resource, skip('it is not in the plan that this run began with'));
+        blocks.set(resource, skip('it was not in the plan when this run began'));
       else
         tags.set(resource, {
           id: resource.key,

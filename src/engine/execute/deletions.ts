@@ -1,3 +1,4 @@
+import { formatKind, toPlural } from '../../core/words.ts';
 import {
   CloudError,
   formatDuration,
@@ -50,7 +51,7 @@ export class Deletions {
   async #pollAll(deletions: Deletion[]): Promise<(Ending | undefined)[]> {
     const kind = this.#kind;
     if (!kind.poll && deletions.some(({ operation }) => !operation))
-      throw new CloudError('fatal', `the provider cannot poll a ${kind.name}`);
+      throw new CloudError('fatal', `the provider cannot check on the deletion of ${toPlural(formatKind(kind.name))}`);
     const due = new Set(deletions.filter(({ dueAt }) => dueAt <= performance.now()));
     const resources = [...due].map(({ resource }) => resource);
     const answers = due.size ? await kind.poll?.(resources, this.#signal) : undefined;
@@ -71,7 +72,7 @@ export class Deletions {
       deletion.dueAt = since + waited + intervalMs;
     }
     const isOverdue = waited >= (this.#kind.settleMs?.(resource) ?? DEFAULT_SETTLE_MS);
-    return isOverdue ? { stuck: `still being deleted after ${formatDuration(waited)}` } : undefined;
+    return isOverdue ? { stuck: `it was still being deleted after ${formatDuration(waited)}` } : undefined;
   }
 
   async #pollOperation(deletion: Deletion): Promise<Ending | 'pending'> {
@@ -80,7 +81,7 @@ export class Deletions {
     } catch (error) {
       deletion.failedPolls++;
       if (isWorthPollingAgain(error, deletion.failedPolls)) return 'pending';
-      return { stuck: `its deletion could not be followed: ${messageOf(error)}` };
+      return { stuck: `could not check whether its deletion finished: ${messageOf(error)}` };
     }
   }
 }

@@ -13,7 +13,7 @@ export const MAX_READ_AGE_MS = 2000;
 /** Thrown to skip a step. Nothing more is sent for the step, and the next scan decides about it again. */
 export class Spared extends CloudError {
   constructor(reason: string) {
-    super('changed', `since the scan, ${reason}`);
+    super('changed', `a final check stopped this step: ${reason}`);
   }
 }
 
@@ -169,7 +169,7 @@ export class FreshCheck {
     return [resource, ...carries].flatMap(({ key, needs }) => {
       const fresh = inventory.get(key);
       const gap = inventory.gaps.find(({ scope }) => !known.has(scope) && (!fresh || needs?.includes(scope)));
-      if (gap) throw new CloudError('transient', `${gap.scope} could not be read again: ${gap.message}`);
+      if (gap) throw new CloudError('transient', `could not list ${gap.scope} for the final check: ${gap.message}`);
       if (!fresh) return [];
       const edges = [...inventory.incoming(fresh), ...inventory.outgoing(fresh)];
       const links = edges.map(({ from, link }) => ({ ...link, from: from.key }));

@@ -99,9 +99,19 @@ export class Ledger {
   #describeUntagged(entry: ResourceReport, { id }: Step): ResourceReport {
     const last = this.#attempts.findLastEnd(id);
     if (last?.type !== 'failed')
-      return { ...entry, state: 'held', reason: `no scan has shown its ${KEEP_KEY} tag yet`, remedy: undefined };
-    const remedy = `tag it ${KEEP_KEY} by hand${findRemedy(last) === undefined ? ', or run again' : ''}`;
-    return { ...entry, state: 'held', reason: `it is retained, and could not be tagged: ${last.message}`, remedy };
+      return {
+        ...entry,
+        state: 'held',
+        reason: `it must be kept, and no scan has confirmed its ${KEEP_KEY} tag yet`,
+        remedy: undefined,
+      };
+    const remedy = `add the tag ${KEEP_KEY} to it by hand${findRemedy(last) === undefined ? ', or run again' : ''}`;
+    return {
+      ...entry,
+      state: 'held',
+      reason: `it must be kept, but its keep tag could not be written: ${last.message}`,
+      remedy,
+    };
   }
 
   /**
@@ -155,21 +165,21 @@ export class Ledger {
     const onlyWaits =
       last?.type === 'spared' && failure !== undefined && failure.id !== stepId && this.#attempts.wasSent(failure.id);
     if (last && !entry.goesWith && !onlyWaits) {
-      const reason = last.type === 'done' ? 'it is still listed after its removal' : last.message;
+      const reason = last.type === 'done' ? 'the cloud still lists it after it was deleted' : last.message;
       return { ...entry, state: 'failed', reason, remedy: findRemedy(last) };
     }
     const ending = failure && this.#attempts.findLastEnd(failure.id);
     if (!failure || (stop !== undefined && ending?.type !== 'failed')) {
-      return { ...entry, state: 'left', reason: stop ?? 'it goes only once all else is gone' };
+      return { ...entry, state: 'left', reason: stop ?? 'it is deleted last, and other resources still exist' };
     }
-    const reason = `waits for ${formatName(failure.resource)}`;
+    const reason = `it is waiting for ${formatName(failure.resource)}`;
     if (failure.action === 'remove' || !ending || ending.type === 'done') return { ...entry, state: 'left', reason };
     // A tag that could not be written has no entry of its own, so this entry gives the cause and the remedy.
     const remedy = findRemedy(ending);
     return {
       ...entry,
       state: 'left',
-      reason: `${reason} to be ${failure.label ? 'tagged' : 'stamped'}: ${ending.message}`,
+      reason: `${reason} to be tagged: ${ending.message}`,
       remedy,
     };
   }
@@ -181,15 +191,19 @@ export class Ledger {
   #describeVanished(entry: ResourceReport, { ownership }: Plan): ResourceReport {
     const sawItGo = this.#attempts.findLastEnd(entry.goesWith ?? entry.key)?.type === 'done';
     if (sawItGo || !ownership.inventory.gaps.length) return markAsGone(entry);
-    if (this.#openDeletes.has(entry.key)) return markAsUnconfirmed(entry, 'the last scan could not list everything');
-    return { ...entry, state: 'left', reason: 'the last scan had a gap, so it was not seen to be gone' };
+    if (this.#openDeletes.has(entry.key)) return markAsUnconfirmed(entry, 'a listing failed in the final scan');
+    return {
+      ...entry,
+      state: 'left',
+      reason: 'a listing failed in the final scan, so cloudreap could not confirm that it is gone',
+    };
   }
 
   /** Describes a resource that was planned and no longer belongs to the cluster. No delete was sent for it. */
   #describeNoLongerOwned({ key }: ResourceReport, plan: Plan, seen: ResourceReport | undefined): ResourceReport {
     const now = seen ?? describeResource(plan, plan.ownership.inventory.get(key) as Resource, this.#wording);
     const last = this.#attempts.findLastEnd(key);
-    const usualReason = `a later scan no longer shows it to be ${describeSubject(plan)}`;
+    const usualReason = `a later scan showed that it is no longer ${describeSubject(plan)}`;
     if (last?.type === 'spared') return { ...now, spared: true, reason: last.message };
     const ownReason = plan.picked ? now.reason : undefined;
     return { ...now, spared: true, reason: ownReason ?? usualReason };
@@ -200,19 +214,19 @@ export class Ledger {
    */
   #describeStillListed(entry: ResourceReport, { picked, ownership, cluster }: Plan): ResourceReport {
     const last = this.#attempts.findLastEnd(entry.key);
-    const reason = last?.type === 'failed' ? last.message : 'it is still listed after its removal';
+    const reason = last?.type === 'failed' ? last.message : 'the cloud still lists it after it was deleted';
     if (picked) return { ...entry, state: 'failed', reason };
     const resource = ownership.inventory.get(entry.key) as Resource;
     const neighbour = findLiveNeighbour(ownership, cluster, resource);
     const advice =
       neighbour === undefined
-        ? phrase`if it is the cluster's, ${passOption('include', entry.id)}`
-        : `check that, since ${neighbour} may own it`;
+        ? phrase`${passOption('include', entry.id)} to delete it if it belongs to the cluster`
+        : `check whether cluster ${neighbour} owns it`;
     return {
       ...entry,
       state: 'failed',
       reason,
-      remedy: this.#wording.say(phrase`it no longer shows whose it is; ${advice}`),
+      remedy: this.#wording.say(phrase`${advice}. The evidence of its owner no longer exists`),
     };
   }
 }
@@ -225,7 +239,11 @@ function isStillUndecided({ ownership, cluster }: Plan, key: string): boolean {
 }
 
 function markAsUnconfirmed(entry: ResourceReport, cause: string): ResourceReport {
-  return { ...entry, state: 'unconfirmed', reason: `the delete was sent, but its end was not seen: ${cause}` };
+  return {
+    ...entry,
+    state: 'unconfirmed',
+    reason: `the delete request was sent, but the deletion was not confirmed: ${cause}`,
+  };
 }
 
 export function markAsGone(entry: ResourceReport): ResourceReport {

@@ -99,5 +99,5 @@ export class Rebuilds {
 }
 
 function describeRebuild(sign: string): Refusal {
-  return { reason: `a controller outside the cluster is rebuilding it: ${sign}`, remedy: REBUILD_REMEDY };
+  return { reason: `a controller outside the cluster is recreating its resources: ${sign}`, remedy: REBUILD_REMEDY };
 }

@@ -46,7 +46,7 @@ async function announceDelete({ step, context, observer }: DeleteRun): Promise<v
     await recorded;
     context.signal.throwIfAborted();
     if (performance.now() - started > MAX_READ_AGE_MS)
-      throw new CloudError('conflict', 'the journal took so long to write that the resource has to be read again');
+      throw new CloudError('conflict', 'writing the journal took so long that the resource has to be checked again');
   } catch (error) {
     observer?.onNotDeleted(step);
     throw error;

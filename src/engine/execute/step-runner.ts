@@ -1,5 +1,6 @@
 // Runs one step: reads its resource again, sends the request, retries conflicts, and waits for the outcome.
 import type { Step } from '../../core/plan/step.ts';
+import { formatKind, toPlural } from '../../core/words.ts';
 import {
   backoffMs,
   CloudError,
@@ -99,7 +100,9 @@ export async function runStep(run: StepRun): Promise<StepEnd> {
 /** Returns what a person has to do about a failed step, or undefined if another run may succeed without any change. */
 export function findRemedy(end: StepEnd): string | undefined {
   if (end.type !== 'failed') return undefined;
-  return end.remedy ?? (end.isLasting ? "resolve what the cloud's answer names, or do this step by hand" : undefined);
+  return (
+    end.remedy ?? (end.isLasting ? 'fix the problem that the cloud reported, or make this change by hand' : undefined)
+  );
 }
 
 function describeFailure({ target, step }: StepRun, error: unknown): Failure {
@@ -118,8 +121,8 @@ function describeFailure({ target, step }: StepRun, error: unknown): Failure {
 
 function explainDenial({ action }: Step): string {
   return action === 'remove'
-    ? "ask the cloud's admin for the right to remove it, or to remove it for you"
-    : 'use a login that may tag it';
+    ? "ask the cloud's administrator to delete it, or to give you permission to delete it"
+    : 'use a login that has permission to tag it';
 }
 
 async function attempt(run: StepRun, isOutdated: boolean): Promise<StepEnd> {
@@ -136,7 +139,12 @@ async function attempt(run: StepRun, isOutdated: boolean): Promise<StepEnd> {
   if (ending === 'gone') return { type: 'done' };
   // A cascade that failed half way may still have taken some children.
   if (ending === 'back' || 'failed' in ending) run.observer?.onNotDeleted({ ...step, carries: [] });
-  if (ending === 'back') return { type: 'failed', message: 'the delete was accepted, but it came back', final: false };
+  if (ending === 'back')
+    return {
+      type: 'failed',
+      message: 'the cloud accepted the delete request, but the resource came back',
+      final: false,
+    };
   if ('failed' in ending) throw new CloudError('transient', ending.failed);
   // Without a remedy, the deletion is overdue or could not be followed, and it may yet end by itself.
   const { stuck, remedy } = ending;
@@ -179,7 +187,8 @@ async function send(kind: Kind, resource: Resource, run: StepRun): Promise<Answe
     return answer === 'gone' ? 'done' : answer;
   }
   const written = writeTag(kind, resource, step, context);
-  if (!written) throw new CloudError('fatal', `the provider cannot ${step.action} a ${kind.name}`);
+  if (!written)
+    throw new CloudError('fatal', `the provider cannot write this tag on ${toPlural(formatKind(kind.name))}`);
   await written;
   return 'done';
 }

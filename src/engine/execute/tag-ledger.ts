@@ -48,11 +48,11 @@ export class TagLedger {
     });
     if (resource && showsTagChange(step, resource)) return { state: 'tagged' };
     if (last?.type === 'spared') return skip(last.message);
-    if (!resource && !inventory.gaps.length) return skip('it has gone meanwhile');
+    if (!resource && !inventory.gaps.length) return skip('it no longer exists');
     if (last?.type === 'failed') return { state: 'failed', ...this.#attempts.findFailure(step.id) };
-    if (last) return { state: 'unconfirmed', reason: 'no fresh scan shows the mark' };
+    if (last) return { state: 'unconfirmed', reason: 'no later scan has confirmed the change to its tag' };
     if (latest?.state === 'planned' || !resource)
-      return { state: 'left', reason: stop ?? 'the last scan could not list it' };
-    return latest ?? skip('a later scan shows that it does not need the tag');
+      return { state: 'left', reason: stop ?? 'the final scan could not list it' };
+    return latest ?? skip('a later scan showed that it does not need the tag');
   }
 }

@@ -44,9 +44,9 @@ export function describeOtherTarget(
   const { name, provider, id, label } = target.description;
   const [gap] = ownership.inventory.gaps;
   const hidesMachines = areMachinesHidden(target, ownership.inventory)
-    ? 'a gap or a skipped service could hide them'
+    ? 'a listing failed there, or a service was skipped'
     : undefined;
-  const hidesProtection = gap && `${gap.scope} could not be listed`;
+  const hidesProtection = gap && `could not list ${gap.scope}`;
   return { name: name ?? label, provider, id, ownership, memory, hidesMachines, hidesProtection };
 }
 

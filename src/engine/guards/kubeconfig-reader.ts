@@ -191,10 +191,14 @@ export class KubeconfigReader {
     const [proof] = proveKubeconfigs(ownership, [roots]) as [Proof];
     const { source } = roots;
     if (proof.cluster !== undefined)
-      return { cluster: proof.cluster, isProved: true, doubt: `${source} is for ${proof.cluster}` };
+      return {
+        cluster: proof.cluster,
+        isProved: true,
+        doubt: `the kubeconfig in ${source} is for cluster ${proof.cluster}`,
+      };
     const doubt =
       proof.refusal ??
-      `${source} could not prove whose it is: ${roots.failures.get('identity') ?? 'it has no Node here'}`;
+      `could not verify which cluster the kubeconfig in ${source} is for: ${roots.failures.get('identity') ?? 'none of its Nodes is a machine in this target'}`;
     if (earlier?.cluster !== undefined && !proof.nodeMachines.length) {
       const isSameServer = roots.uid === undefined || roots.uid === earlier.roots?.uid;
       if (isSameServer)
@@ -227,7 +231,7 @@ export class KubeconfigReader {
     this.#answers.set(cluster, merged);
     let origin: Answer['origin'] = 'found';
     if (required) origin = this.#isOnlyGiven(required.kubeconfig) ? 'sole' : 'listed';
-    return { ...merged, origin, failure: reading ? describeFailure(reading) : 'the saved plan does not have them' };
+    return { ...merged, origin, failure: reading ? describeFailure(reading) : 'the saved plan does not record them' };
   }
 
   #collectDataInUse(ownership: Ownership, readings: readonly Reading[]): DataInUse {
@@ -258,8 +262,10 @@ export class KubeconfigReader {
       reading.cluster === undefined ? isUnreadable(reading) : this.#toDestroy.has(reading.cluster);
     const isAnswered = alive.some((cluster) => this.#answers.get(cluster)?.isComplete);
     if (!given.length || !alive.length || isAnswered || given.some(mayBeRight)) return;
-    const reasons = given.map(describeFailure).join('; ');
-    throw new UsageError(`no kubeconfig is for ${alive.join(' or ')}: ${reasons}; nothing was changed`);
+    const reasons = given.map(describeFailure).join(', and ');
+    throw new UsageError(
+      `none of the kubeconfigs is for cluster ${alive.join(' or ')}: ${reasons}. Nothing was changed. Use the cluster's own kubeconfig`,
+    );
   }
 
   #findToDestroy(id: string | undefined): string | undefined {
@@ -295,7 +301,7 @@ function findDataFailure({ failures, read }: Roots): string | undefined {
 }
 
 function describeFailure({ kubeconfig, failure, doubt }: Reading): string {
-  return failure === undefined ? (doubt ?? kubeconfig.name) : `${kubeconfig.name} could not be read: ${failure}`;
+  return failure === undefined ? (doubt ?? kubeconfig.name) : `could not read ${kubeconfig.name}: ${failure}`;
 }
 
 /**

@@ -27,7 +27,8 @@ export async function readLiveness(
   const states = shared ? [state, shared] : [state];
   for (const { preserved, doubt } of states) {
     for (const id of preserved)
-      if (!wanted.has(id)) wanted.set(id, 'Hive had it with preserveOnDelete, or was relocating it');
+      if (!wanted.has(id))
+        wanted.set(id, 'its ClusterDeployment in Hive had preserveOnDelete set, or was being relocated');
     if (doubt) errors.push(doubt);
   }
   // A new project's own state knows no hub yet, so the hubs are checked against the shared state too.
@@ -55,7 +56,7 @@ async function validateLiveLists(
   const elsewhere = others.flatMap((place) => place.ownership?.clusters() ?? []);
   return filterUnmatched(elsewhere, here).map(({ name }) =>
     describeUnreadSource(
-      `${name} names no cluster that was found, and holds no infra id; to say that none is live, put [] in it`,
+      `${name} does not list any infra id or any cluster that was found. If no cluster is in use, set its content to []`,
     ),
   );
 }

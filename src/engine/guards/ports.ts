@@ -74,7 +74,7 @@ export const NO_CONFIG: GuardPorts = {
 };
 
 export function describeUnreadSource(cause: string): string {
-  return `a live source could not be read, so nothing is destroyed: ${cause}`;
+  return `no cluster is selected for deletion, because a live source could not be read: ${cause}`;
 }
 
 /**

@@ -50,7 +50,7 @@ export async function chooseClusters(snapshot: Snapshot, request: DestroyRequest
   const undecided = listUndecided(ownership, selector.patterns).filter((cluster) => !named.has(cluster));
   // Such a cluster's plan only reports its suspected data. The objection protects whatever a later scan finds under its
   // id.
-  const nothingLeft: Objection = { guard: 'too-young', reason: 'nothing of it was left when the run began' };
+  const nothingLeft: Objection = { guard: 'too-young', reason: 'it had no resources left when the run began' };
   for (const cluster of [...listChosen(verdicts), ...undecided])
     requests.push({ cluster, ...policy, outside, verdict: verdicts.get(cluster) ?? nothingLeft, criteria: selector });
   const unmatched = findUnmatchedPatterns(selector.patterns, [...ownership.clusters(), ...undecided]);
@@ -102,8 +102,8 @@ function describeSelection(
     if (isChoice(verdict)) continue;
     passedOver.push(describePassedOver(facts, cluster, verdict, wording));
     if (isTemporary(verdict) && !inventory.gaps.length && !facts.live.errors.length)
-      problems.add(`a cluster was passed over, because ${verdict.reason}`);
+      problems.add(`a cluster was skipped, because ${verdict.reason}`);
   }
-  const notes = [...problems, ...unmatched.map((pattern) => phrase`${option('select')} ${pattern} matches no cluster`)];
+  const notes = [...problems, ...unmatched.map((pattern) => phrase`no cluster matches ${option('select', pattern)}`)];
   return { inventory, passedOver, gaps: [...inventory.gaps], isIncomplete: problems.size > 0, notes };
 }

@@ -18,7 +18,7 @@ import type { KeepPolicy } from '../../core/keep.ts';
 import { stripNamespace } from '../../core/names/cluster-id.ts';
 import type { Naming } from '../../core/names/names.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
-import { command, phrase } from '../../core/phrase.ts';
+import { command, option, phrase } from '../../core/phrase.ts';
 import type { StepOptions } from '../../core/plan/order.ts';
 import { type Plan, planCluster, createRefusedPlan } from '../../core/plan/plan.ts';
 import { gatherFacts, type OutsideFacts } from '../../engine/guards/facts.ts';
@@ -87,12 +87,14 @@ export function planFromOwnership(target: Target, ownership: Ownership, request:
   if (!verdict || isChoice(verdict) || !ownership.listMembers(cluster).length) {
     return planSteps(target, ownership, request, { quirks: target.quirks, failed: target.history.failed });
   }
-  const reason = `the teardown of ${cluster} was called off: ${verdict.reason}`;
+  const reason = `the teardown of cluster ${cluster} was cancelled, because ${verdict.reason}`;
   if (isTemporary(verdict))
     return createRefusedPlan(ownership, cluster, { reason, remedy: 'run again once that is resolved' }, 'held');
   const isKept = verdict.guard === 'protected' && verdict.protection.type === 'whole-cluster';
-  const way = isKept ? phrase`run ${command('unkeep')} where it was kept` : 'destroy it by its id';
-  return createRefusedPlan(ownership, cluster, { reason, remedy: phrase`if it is not wanted after all, ${way}` });
+  const way = isKept
+    ? phrase`run ${command('unkeep')} in the project or region where it was protected`
+    : phrase`name it with ${option('cluster')}`;
+  return createRefusedPlan(ownership, cluster, { reason, remedy: phrase`${way} if you still want to destroy it` });
 }
 
 /** Plans a teardown that the guards allow. */

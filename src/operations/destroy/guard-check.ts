@@ -107,17 +107,17 @@ export class GuardCheck {
       const inventory = await this.#target.scan(signal);
       const known = new Set(plan.ownership.inventory.gaps.map(({ scope }) => scope));
       const gap = inventory.gaps.find(({ scope }) => !known.has(scope));
-      if (gap) return `${gap.scope} could not be listed again: ${gap.message}`;
+      if (gap) return `could not list ${gap.scope}: ${gap.message}`;
       const ownership = findCloudOwnership(this.#target, inventory, this.updateRequest(plan, inventory));
       const objection = await this.findObjection(ownership, signal);
-      if (objection) return `the guards spare the cluster: ${objection.reason}`;
+      if (objection) return `the cluster must not be destroyed now, because ${objection.reason}`;
       await this.readKubernetes(ownership, signal);
       return this.#findNewBlock(
         plan,
         applyKubernetesAnswer(this.#target, ownership, { ...this.#request, outside: this.#outside }),
       );
     } catch (error) {
-      return `the guards could not be checked again: ${messageOf(error)}`;
+      return `could not repeat the safety checks: ${messageOf(error)}`;
     }
   }
 
@@ -132,13 +132,14 @@ export class GuardCheck {
       const isNew = (key: string): boolean =>
         !planned.policy[list]?.has(key) && (list === 'retained' || !planned.inventory.get(key));
       const added = ownership.inventory.get(keys.find(isNew) ?? '');
-      if (added) return `the cluster has come to ${list === 'retained' ? 'retain' : 'refer to'} ${formatName(added)}`;
+      if (added) return `the cluster now ${list === 'retained' ? 'retains' : 'refers to'} ${formatName(added)}`;
     }
     const inUse = blockDataInUse(ownership, cluster, this.#outside.dataInUse);
     for (const { key } of removals.keys()) {
       const resource = ownership.inventory.get(key);
       const keep = resource && ownership.findKeep(resource);
-      if (resource && keep && keep.type !== 'protection') return `${formatName(resource)} now ${keep.reason}`;
+      if (resource && keep && keep.type !== 'protection')
+        return `${formatName(resource)} has changed, and ${keep.reason}`;
       if (inUse.has(key)) return inUse.get(key)?.reason;
     }
     return undefined;
@@ -154,7 +155,7 @@ export class GuardCheck {
       if (!resource || !removals.has(resource) || resource.host !== undefined || resource.automatic) continue;
       const protections = readProtections({ ...resource, labels, keepMark }, this.#target.cloudTime());
       const binding = protections.find(({ type }) => this.#choice !== undefined || type === 'whole-cluster');
-      if (binding) return `the cluster has become protected: ${binding.reason}`;
+      if (binding) return `the cluster is now protected, because ${binding.reason}`;
     }
     return undefined;
   }

@@ -52,6 +52,6 @@ export function findIncluded(inventory: InventoryIndex, reference: string, wordi
   const choices = found.map((resource) => `${formatName(resource)} (${quoteArgument(resource.key)})`).join(', ');
   refuse(
     wording,
-    phrase`${option('include')} ${reference} fits ${String(found.length)} resources; name one by its key: ${choices}`,
+    phrase`${option('include', reference)} matches ${String(found.length)} resources. Pass one of the keys in parentheses instead: ${choices}`,
   );
 }

@@ -24,7 +24,7 @@ export function listPlanNotes(target: Target, plan: Plan, request: ClusterReques
     ...warnOfGuards(target, plan, request),
     ...warnOfRebuild(plan),
     ...listIncludeNotes(ownership, cluster),
-    ...unmatched.map((reference) => phrase`${option('include')} ${reference} matches nothing`),
+    ...unmatched.map((reference) => phrase`no resource matches ${option('include', reference)}`),
   ];
 }
 
@@ -42,10 +42,10 @@ export function warnOfGuards(target: Target, { ownership, cluster, steps }: Plan
   );
   const warnings = [
     ...policies,
-    ...objections.map(({ reason }) => `warning: a sweep would spare this, because ${reason}`),
+    ...objections.map(({ reason }) => `warning: a sweep would not destroy this cluster, because ${reason}`),
   ];
   return facts.live.errors.length
-    ? [...warnings, 'warning: a live source that may list it could not be read']
+    ? [...warnings, 'warning: a live source could not be read, and it may list this cluster as in use']
     : warnings;
 }
 

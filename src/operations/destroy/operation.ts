@@ -75,6 +75,8 @@ function failIfMissing(
     ...findUnmatchedPatterns(selector?.patterns ?? [], ids),
   ];
   if (!missing.length || report.exitCode === 1) return report;
-  const note = wording.say(phrase`${option('failIfNotFound')}: nothing to remove for ${missing.join(', ')}`);
+  const note = wording.say(
+    phrase`this run fails because ${option('failIfNotFound')} is set and there is nothing to delete for ${missing.join(', ')}`,
+  );
   return { ...report, exitCode: 3, notes: [...report.notes, note] };
 }

@@ -5,7 +5,7 @@ import { DEFAULT_STATES, type Selector } from '../../core/guards/select.ts';
 import type { KeepRule } from '../../core/keep.ts';
 import { stripNamespace } from '../../core/names/cluster-id.ts';
 import { getTaggedId } from '../../core/names/user-marks.ts';
-import { option, passAnyOf, phrase, type Phrase, type Wording } from '../../core/phrase.ts';
+import { option, phrase, type Phrase, type Wording } from '../../core/phrase.ts';
 import { checkSingleId, checkTag, refuse } from '../input.ts';
 
 /** What a person asks a destroy for, with flags or through the library. */
@@ -66,14 +66,21 @@ export function parseDestroyOptions(options: DestroyOptions, wording: Wording): 
     if (given !== undefined) refuse(wording, phrase`${option(given)} ${problem}`);
   }
 
-  if (!select) refuseGiven(['states', 'olderThanMs'], phrase`narrows ${option('select')}; pass that too`);
+  if (!select)
+    refuseGiven(
+      ['states', 'olderThanMs'],
+      phrase`works only with ${option('select')}. Add ${option('select')}, or remove this option`,
+    );
   if (tags) {
-    refuseGiven(['cluster', 'select', 'aliases'], phrase`is for clusters, and does not go with ${option('tags')}`);
+    refuseGiven(
+      ['cluster', 'select', 'aliases'],
+      phrase`cannot be combined with ${option('tags')}. Choose either clusters or tags`,
+    );
     for (const tag of tags) checkTag(tag, wording);
     return { clusters: [{ id: getTaggedId(tags), include }], isList: false, ...policy };
   }
   if (select || Array.isArray(options.cluster)) {
-    refuseGiven(['aliases', 'include'], 'is for one cluster; destroy that one by itself');
+    refuseGiven(['aliases', 'include'], 'works only for a single cluster. Destroy that cluster by itself');
     const clusters = [...new Set(ids.map(stripNamespace))].map((id) => ({ id }));
     return { clusters, selector: select && parseSelector(select, options, wording), isList: true, ...policy };
   }
@@ -81,7 +88,7 @@ export function parseDestroyOptions(options: DestroyOptions, wording: Wording): 
   if (id === undefined)
     refuse(
       wording,
-      phrase`name the cluster with ${option('cluster')}, or ${passAnyOf([option('select'), option('tags')])}`,
+      phrase`no cluster was given. Name one with ${option('cluster')}, match several with ${option('select')}, or choose resources by tag with ${option('tags')}`,
     );
   return { clusters: [{ id, aliases, include }], isList: false, ...policy };
 }
@@ -92,7 +99,7 @@ function parseSelector(patterns: readonly string[], options: DestroyOptions, wor
     const select = option('select');
     refuse(
       wording,
-      phrase`${select} ${JSON.stringify(odd)}: only * and ? are wildcards; repeat ${select} for each pattern`,
+      phrase`${JSON.stringify(odd)} is not a valid pattern for ${select}. The only wildcards are * and ?. Pass each pattern as a separate value`,
     );
   }
   return { patterns, states: options.states ?? DEFAULT_STATES, minAgeMs: options.olderThanMs ?? DEFAULT_MIN_AGE_MS };

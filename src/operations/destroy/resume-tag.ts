@@ -56,9 +56,9 @@ export class ResumeTag {
   describeFailure(run: RunSoFar): string[] {
     const failures = [...this.#everChosen.values()].flatMap((anchor) => {
       const failure = run.findFailure(formatStepId(anchor));
-      return failure ? `${formatName(anchor)} could not be tagged ${DELETING_KEY}: ${failure.reason}` : [];
+      return failure ? `could not write the tag ${DELETING_KEY} on ${formatName(anchor)}: ${failure.reason}` : [];
     });
-    return failures.slice(-1).map((failure) => `${failure}; if a rerun passes the cluster over, name it by its id`);
+    return failures.slice(-1).map((failure) => `${failure}. If the next run skips this cluster, destroy it by its id`);
   }
 
   #createStep(anchor: Resource): Step {

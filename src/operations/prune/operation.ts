@@ -1,6 +1,6 @@
 import { isMachine } from '../../core/inventory.ts';
 import { suggestClusterIds } from '../../core/names/suggestions.ts';
-import { command, option, phrase, type Phrase } from '../../core/phrase.ts';
+import { capitalize, command, option, passOption, phrase, type Phrase } from '../../core/phrase.ts';
 import { findAmbiguity } from '../../core/plan/refusal.ts';
 import { orderPrune, type PrunePlan } from '../../core/prune/plan.ts';
 import type { Group, Operation } from '../../engine/operation.ts';
@@ -49,18 +49,21 @@ export const prune: Operation<PruneRequest> = {
 function listNotes({ cluster, ownership, refusal, references, notes = [] }: PrunePlan): Phrase[] {
   if (refusal) return [];
   const members = ownership.listMembers(cluster);
-  if (cluster && !members.length) return [`nothing of ${cluster} was found`, ...suggestClusterIds(ownership, cluster)];
+  if (cluster && !members.length)
+    return [`no resources were found for cluster ${cluster}`, ...suggestClusterIds(ownership, cluster)];
   if (cluster && !members.some(isMachine))
-    return [phrase`${cluster} has no machine, so it has no orphans; ${command('destroy')} removes its remains`];
+    return [
+      phrase`cluster ${cluster} has no machines, and prune works only on clusters that do. To delete its leftovers, use ${command('destroy')}`,
+    ];
   const unnamed = cluster ? [] : ownership.clusters();
   const skipped = unnamed.flatMap((id) => {
     const ambiguity = ownership.listMembers(id).some(isMachine) && findAmbiguity(ownership, id);
     if (!ambiguity) return [];
-    return phrase`${id} was skipped, because ${ambiguity.reason}; name it with ${option('cluster')}, and ${ambiguity.remedy}`;
+    return phrase`cluster ${id} was skipped, because ${ambiguity.reason}. To prune it, name it with ${option('cluster')}. ${capitalize(ambiguity.remedy)}`;
   });
   if (references.proofs.length) return [...skipped, ...notes];
   return [
     ...skipped,
-    phrase`without ${option('kubeconfigs')}, no Service's load balancer, machine or volume is judged`,
+    phrase`machines, volumes and the load balancers of Services were not checked. To check them, ${passOption('kubeconfigs')}`,
   ];
 }

@@ -96,7 +96,9 @@ export function checkKinds({ kinds }: Target, wanted: readonly string[] = []): v
   const names = kinds.map(({ name }) => name);
   const unknown = wanted.find((kind) => !names.includes(kind));
   if (unknown !== undefined)
-    throw new UsageError(`this cloud has no kind "${unknown}"; it has ${names.sort().join(', ')}`);
+    throw new UsageError(
+      `"${unknown}" is not a kind of resource in this cloud. Choose one of: ${names.sort().join(', ')}`,
+    );
 }
 
 /** Refuses a kind that is never reported as idle, since finding nothing would not mean that nothing is unused. */
@@ -110,10 +112,10 @@ export function checkUnownedKinds(
   for (const { kind, idle } of scan.resources()) if (idle !== undefined) judged.add(kind);
   const unjudged = wanted.find((kind) => !judged.has(kind));
   if (unjudged === undefined) return;
-  const names = [...judged].sort().join(', ') || 'no kind of this cloud';
+  const advice = judged.size ? `Choose one of: ${[...judged].sort().join(', ')}` : 'It supports no kind in this cloud';
   refuse(
     wording,
-    phrase`${option('unowned')} cannot judge whether the kind "${unjudged}" is in use; it can judge ${names}`,
+    phrase`${option('unowned')} cannot tell whether resources of the kind "${unjudged}" are in use. ${advice}`,
   );
 }
 
@@ -129,5 +131,6 @@ export function checkKubeconfigs(
 ): void {
   if (unowned || refusal !== undefined || areMachinesHidden(target, ownership.inventory)) return;
   const reason = validateProofs(references.proofs, cluster || undefined);
-  if (reason !== undefined) throw new UsageError(`${reason}; nothing was changed`);
+  if (reason !== undefined)
+    throw new UsageError(`${reason}. Nothing was changed. Check that you passed the right kubeconfig`);
 }

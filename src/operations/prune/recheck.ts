@@ -85,7 +85,7 @@ export class OrphanCheck implements Recheck {
     const { inventory, policy } = this.#plan.ownership;
     const scan = await this.#target.scan(this.#signal);
     const gap = scan.gaps.find(({ scope }) => !inventory.gaps.some((known) => known.scope === scope));
-    if (gap) throw new CloudError('transient', `${gap.scope} could not be read again: ${gap.message}`);
+    if (gap) throw new CloudError('transient', `could not list ${gap.scope} for the final check: ${gap.message}`);
     return new Ownership(scan.addServiceParts(), policy);
   }
 
@@ -113,7 +113,7 @@ export class OrphanCheck implements Recheck {
     if (this.#plan.references.isAsked(cluster) && !references.isAsked(cluster))
       throw new CloudError(
         'transient',
-        `Kubernetes could not be read again: ${references.gaps[0]?.message ?? 'it is another cluster now'}`,
+        `could not read the cluster's Kubernetes API for the final check: ${references.gaps[0]?.message ?? 'the kubeconfig now reaches a different cluster'}`,
       );
     const now = this.#orphans.judge(resource, cluster, references, this.#request);
     if (now?.cause?.isGap) throw new CloudError('transient', now.cause.reason);

@@ -1,5 +1,5 @@
 import type { KeepRule } from '../../core/keep.ts';
-import { option, type OptionUse, passOption, phrase, type Wording } from '../../core/phrase.ts';
+import { capitalize, option, type OptionUse, phrase, type Wording } from '../../core/phrase.ts';
 import { DEFAULT_OLDER_THAN_MS } from '../../core/prune/plan.ts';
 import { parseNaming, refuse } from '../input.ts';
 
@@ -43,18 +43,27 @@ export function parsePruneOptions(
   const { olderThanMs = DEFAULT_OLDER_THAN_MS, kinds, data = false, unowned = false, keep } = options;
   const naming = parseNaming(options, wording);
   if (unowned && !kinds?.length)
-    refuse(wording, phrase`${option('unowned')} takes only the kinds that you name; ${passOption('kinds')} too`);
+    refuse(
+      wording,
+      phrase`${option('unowned')} needs to know which kinds of resource to delete. Name them with ${option('kinds')}`,
+    );
   if (unowned && naming.cluster !== undefined)
-    refuse(wording, phrase`${option('unowned')} takes what no cluster claims; leave ${option('cluster')} out`);
+    refuse(
+      wording,
+      phrase`${option('unowned')} deletes resources that belong to no cluster, so it cannot be combined with ${option('cluster')}. Remove one of the two`,
+    );
   if (data && !unowned && !hasKubeconfig)
     refuse(
       wording,
-      phrase`only Kubernetes can tell which data is needed; ${passOption('kubeconfigs')} with ${option('data')}`,
+      phrase`${option('data')} needs a kubeconfig to check which volumes the cluster still uses. Pass one with ${option('kubeconfigs')}`,
     );
   if (data && isUnseen) {
-    const save = phrase`${passOption('dryRun')} ${option('savePlan', 'FILE')} and then apply it`;
-    const ask = skipsPrompt ? phrase`leave ${skipsPrompt} out, or ` : '';
-    refuse(wording, phrase`data goes only from a plan that a person has seen; ${ask}${save}`);
+    const save = phrase`save the plan with ${option('dryRun')} and ${option('savePlan')}, review it, and then apply it`;
+    const ask = skipsPrompt ? phrase`remove ${skipsPrompt} to confirm at the prompt, or ` : '';
+    refuse(
+      wording,
+      phrase`${option('data')} deletes data, so a person must review the plan first. ${capitalize(phrase`${ask}${save}`)}`,
+    );
   }
   return { ...naming, olderThanMs, kinds, data, unowned, keep };
 }
