@@ -1,19 +1,23 @@
 // Shows a run to the user: the approval prompt, the warnings and the progress.
 import type { Report } from '../core/reports/model.ts';
+import { toSentence } from '../core/words.ts';
 import type { Operation } from '../engine/operation.ts';
 import { type Run, runOperation, type RunOptions } from '../engine/run.ts';
 import { Target } from '../engine/target.ts';
 import { UsageError } from '../plugin/index.ts';
+import type { Layout } from '../report/layout.ts';
 import { listSuspects, formatSuspect } from '../report/plan/entries.ts';
 import { formatPrompt } from '../report/plan/text.ts';
 import { findWords } from '../report/plan/words.ts';
-import type { Context } from './context.ts';
+import { type Context, findWidth } from './context.ts';
 import { type ProgressView, showProgress } from './progress.ts';
 
 /** Fails before any login if the run needs approval and there is no terminal to ask on. */
 export function checkConsentPossible(context: Context, yes: boolean | undefined): void {
   if (!yes && !context.interactive) {
-    throw new UsageError('there is no terminal to ask for consent; pass --yes to delete, or --dry-run to see the plan');
+    throw new UsageError(
+      'there is no terminal at which to ask for confirmation. Use --yes to delete, or --dry-run to see the plan',
+    );
   }
 }
 
@@ -23,21 +27,21 @@ export async function runAttended<Request>(
   target: Target,
   operation: Operation<Request>,
   request: Request,
-  { asks, ...options }: RunOptions & { asks: boolean },
+  { asks, verbose, ...options }: RunOptions & { asks: boolean; verbose?: boolean },
 ): Promise<Run<Request>> {
   let progress: ProgressView | undefined;
   const startProgress = (preview: Report): void => {
-    if (!findWords(preview).tagHeadings) progress = showProgress(context);
+    if (!findWords(preview).tagHeadings) progress = showProgress(context, preview);
   };
   async function confirm(preview: Report): Promise<void> {
-    await askForConsent(context, preview);
+    await askForConsent(context, preview, { verbose, width: findWidth(context.io.stderr, context.env) });
     startProgress(preview);
   }
   function announce(preview: Report, warnings: readonly string[]): void {
     // Without a prompt no plan is shown, so the warnings are printed now. The result would come too late for anyone to
     // interrupt the run, and a run that is killed prints no result at all.
-    for (const warning of warnings) context.say(warning);
-    for (const suspect of listSuspects(preview)) context.say(`staying: ${formatSuspect(suspect)}`);
+    for (const warning of warnings) context.say(`Warning: ${toSentence(warning)}`);
+    for (const suspect of listSuspects(preview)) context.say(`Not deleting: ${formatSuspect(suspect)}`);
     startProgress(preview);
   }
   try {
@@ -53,11 +57,11 @@ export async function runAttended<Request>(
   }
 }
 
-async function askForConsent(context: Context, preview: Report): Promise<void> {
+async function askForConsent(context: Context, preview: Report, layout: Layout): Promise<void> {
   const { what, wanted } = chooseAnswer(preview);
-  context.io.stderr.write(`${formatPrompt(preview)}\n`);
+  context.io.stderr.write(`${formatPrompt(preview, layout)}\n`);
   const answer = await context.ask(`Type ${what === wanted ? what : `${what} (${wanted})`} to go ahead: `);
-  if (answer.trim() !== wanted) throw new UsageError(`that is not ${what}; nothing was changed`);
+  if (answer.trim() !== wanted) throw new UsageError(`you did not type ${what}, so nothing was changed`);
 }
 
 /** To approve a deletion, a person must type something that shows which plan they have read. */

@@ -1,7 +1,10 @@
 import { formatName } from '../core/inventory.ts';
+import type { Report } from '../core/reports/model.ts';
+import { pluralize } from '../core/words.ts';
 import type { DestroyEvent } from '../engine/execute/events.ts';
 import { formatDuration } from '../plugin/index.ts';
 import { sanitizeLine } from '../report/plain.ts';
+import { groupByAction } from '../report/plan/entries.ts';
 import { fitToWidth } from '../report/text-width.ts';
 import type { Context } from './context.ts';
 
@@ -15,14 +18,29 @@ export interface ProgressView {
 
 function describeEvent(event: DestroyEvent): string {
   if (event.cluster !== undefined) return `${event.cluster}: ${describeEvent({ ...event, cluster: undefined })}`;
-  if (event.type === 'round') return `Round ${event.round}: ${event.resources} to remove`;
-  if (event.type === 'verifying') return 'Scanning again to verify';
-  if (event.type === 'failed') return `could not remove ${formatName(event.resource)}: ${event.message}`;
-  return `${event.type === 'stamped' ? 'stamped' : event.resource.state} ${formatName(event.resource)}`;
+  if (event.type === 'verifying') return 'Scanning again to verify...';
+  if (event.type === 'round')
+    return `Removing ${pluralize(event.resources, 'resource')}${event.round > 1 ? ` (round ${event.round})` : ''}...`;
+  const name = formatName(event.resource);
+  if (event.type === 'failed') return `Could not delete ${name}: ${event.message}`;
+  if (event.type === 'stamped') return `Tagged ${name}`;
+  return `${event.resource.state === 'detached' ? 'Detached' : 'Deleted'} ${name}`;
+}
+
+/** The plan does not count an attachment whose resource is deleted too, so the progress does not either. */
+export function showProgress(context: Context, preview: Report): ProgressView {
+  const view = createView(context);
+  const deleted = new Set(groupByAction(preview).deleted.map(({ key }) => key));
+  return {
+    ...view,
+    onEvent(event): void {
+      if (event.type !== 'removed' || !deleted.has(event.resource.host ?? '')) view.onEvent(event);
+    },
+  };
 }
 
 /** A terminal gets one line that is redrawn without escape codes. A pipe gets a plain line for each event. */
-export function showProgress(context: Context): ProgressView {
+function createView(context: Context): ProgressView {
   const { stderr, env } = context.io;
   if (!stderr.isTTY || env.TERM === 'dumb' || context.logFormat === 'json')
     return { onEvent: (event) => context.say(describeEvent(event)), end: () => {} };

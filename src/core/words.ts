@@ -28,3 +28,9 @@ export function toSentence(clause: string): string {
     : clause;
   return /[.?!]$/.test(text) ? text : `${text}.`;
 }
+
+/** Gives "a", "a and b" or "a, b and c". Empty items are left out. */
+export function joinWithAnd(items: readonly (string | false | 0 | undefined)[]): string {
+  const present = items.filter(Boolean);
+  return [present.slice(0, -1).join(', '), present.at(-1)].filter(Boolean).join(' and ');
+}

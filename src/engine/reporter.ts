@@ -1,7 +1,8 @@
+import type { Plan } from '../core/plan/plan.ts';
 import { describeRefusal } from '../core/plan/refusal.ts';
 import { combineReports } from '../core/reports/combine.ts';
 import { listEntries } from '../core/reports/describe.ts';
-import type { Report } from '../core/reports/model.ts';
+import type { Entry, Report } from '../core/reports/model.ts';
 import { concludeRun } from '../core/reports/outcome.ts';
 import { ApprovedList } from './approved-list.ts';
 import type { Ending } from './execute/rounds.ts';
@@ -51,14 +52,14 @@ export class Reporter {
     const forecast = group.forecast ?? group.plan;
     const plan = ending?.plan ?? forecast;
     const { inventory } = plan.ownership;
-    const resources = ending?.resources ?? listEntries(plan, wording);
+    const resources = ending ? flagUnplanned(ending.resources, forecast) : listEntries(plan, wording);
     const gaps = [...(plan.gaps ?? inventory.gaps)];
     const stopped = ending?.run.stopped;
     const success = ending ? this.#operation.success : 'planned';
     const notes = [
       ...(plan.refusal ? [describeRefusal(plan.refusal)] : []),
       ...(group.listNotes?.(plan) ?? []),
-      ...(stopped === undefined ? [] : [`stopped before it was verified: ${stopped}`]),
+      ...(stopped === undefined ? [] : [`the run stopped before a scan could verify it: ${stopped}`]),
       ...inventory.listWarningNotes(),
     ];
     const report: Report = {
@@ -73,6 +74,7 @@ export class Reporter {
       skipped: [...skipped],
       gaps,
       notes: notes.map((note) => wording.say(note)),
+      refusal: plan.refusal && wording.say(describeRefusal(plan.refusal)),
       resources,
     };
     const annotated = group.annotate?.(report, plan, ending?.run) ?? report;
@@ -89,4 +91,12 @@ export class Reporter {
     const shared = { type, command: this.#operation.name, target: description, ...coverage, notes, passedOver };
     return combineReports(shared, parts, isIncomplete);
   }
+}
+
+/** Flags the deletions that the first plan did not show, since a result lists only what differs from its plan. */
+function flagUnplanned(entries: readonly Entry[], { removals }: Plan): Entry[] {
+  const planned = new Set([...removals.keys()].map(({ key }) => key));
+  return entries.map((entry) =>
+    entry.state === 'deleted' && !planned.has(entry.key) ? { ...entry, unplanned: true } : entry,
+  );
 }

@@ -11,12 +11,15 @@ export interface IncompleteRun {
  */
 export function adviseOnIncomplete({ gaps, resources }: IncompleteRun): string {
   const hasFailure = resources.some(({ state, remedy }) => (state === 'failed' || state === 'left') && remedy);
-  if (hasFailure) return 'A person has to act on what failed.';
-  if (gaps.some(({ lasting }) => lasting)) return 'A person has to act on what could not be read.';
+  if (hasFailure) return 'Fix the cause of each failure before you run the command again.';
+  if (gaps.some(({ lasting }) => lasting))
+    return 'The cloud refused a listing, so fix the login or use --skip before you run the command again.';
   // A resource that is blocked by a failed listing has the remedy "run again ...". One that is blocked by a dependency
   // cycle or an outdated plan has another remedy.
   const isBlockedPermanently = resources.some(
     ({ state, remedy }) => state === 'held' && remedy && !remedy.startsWith('run again'),
   );
-  return isBlockedPermanently ? 'A person has to act on what was held back.' : 'Running again may help.';
+  return isBlockedPermanently
+    ? 'Follow the advice for each postponed resource before you run the command again.'
+    : 'Running again may help.';
 }

@@ -2,6 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import type { AuditReport } from '../core/audit/types.ts';
 import type { Report } from '../core/reports/model.ts';
 import type { Gap } from '../plugin/index.ts';
+import { formatAuditSummary } from './audit/words.ts';
 import { sanitizeLine } from './plain.ts';
 import { formatSummary } from './plan/words.ts';
 import {
@@ -13,7 +14,7 @@ import {
   buildClusterRows,
   toUnownedRow,
 } from './rows.ts';
-import { formatAuditSummary, formatCounts, formatFailedListing, MAYBE_INSTALLING, formatQuota } from './wording.ts';
+import { formatKindCounts, formatFailedListing, MAYBE_INSTALLING, formatQuota } from './wording.ts';
 
 const FIELD_COLUMNS = [
   'record',
@@ -29,6 +30,8 @@ const FIELD_COLUMNS = [
   'createdAt',
   'ageSeconds',
 ] as const;
+/** Scripts filter on these values, so they do not follow the wording of the other formats. */
+const LEAK_STATES = { 'missing-mark': 'missing mark', remains: 'remains', suspected: 'suspected' } as const;
 const USAGE_COLUMNS = ['cores', 'ramMb', 'diskGb', 'floatingIps', 'loadBalancers'] as const;
 /**
  * Matches each position where a spreadsheet could read a formula, so that an apostrophe can be put there. A spreadsheet
@@ -45,11 +48,11 @@ export function renderAuditCsv(report: AuditReport): string {
         cluster: cluster.id,
         kind: 'cluster',
         name: cluster.id,
-        evidence: [formatCounts(cluster.counts)],
+        evidence: [formatKindCounts(cluster.counts)],
         note: cluster.maybeInstalling ? MAYBE_INSTALLING : undefined,
       }),
     ),
-    ...report.leaks.map(toLeakRow),
+    ...report.leaks.map((leak): Row => ({ ...toLeakRow(leak), state: LEAK_STATES[leak.type] })),
     ...report.orphans.map(toOrphanRow),
     ...report.unowned.map(toUnownedRow),
     ...report.quotas.map(

@@ -1,10 +1,10 @@
 import { listNames } from '../core/inventory.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { groupBy } from '../plugin/index.ts';
-import { filterByState, listSuspects, formatSuspect } from './plan/entries.ts';
+import { filterByState, listNotes, listSuspects, formatSuspect } from './plan/entries.ts';
 import { formatSummary } from './plan/words.ts';
-import { renderNotes, joinLines } from './text-layout.ts';
-import { formatFailedListing, formatBlock } from './wording.ts';
+import { layOut } from './layout.ts';
+import { formatFailedListing, formatBlock, formatNotes } from './wording.ts';
 
 /**
  * Summarises the result of a Hive deprovision. The most important lines come first, because the text is truncated to
@@ -13,15 +13,16 @@ import { formatFailedListing, formatBlock } from './wording.ts';
 export function formatVerdict(report: Report): string {
   const stuck = filterByState(report, 'blocked', 'failed', 'held', 'unconfirmed');
   const causes = [...groupBy(stuck, formatBlock)].map(([block, group]) => `${formatStateAndNames(group)}: ${block}`);
-  return joinLines([
-    `${report.type === 'plan' ? 'Shadow run of' : 'Cluster'} ${report.cluster}. ${formatSummary(report)}`,
+  return layOut([
+    `${report.type === 'plan' ? 'Shadow run of cluster' : 'Cluster'} ${report.cluster}. ${formatSummary(report)}`,
     ...causes,
-    ...report.gaps.map((gap) => `Could not see ${gap.scope}: ${formatFailedListing(gap)}`),
-    ...renderNotes(report.notes),
+    ...report.gaps.map((gap) => `Could not list ${gap.scope}: ${formatFailedListing(gap)}`),
+    ...formatNotes(listNotes(report)),
     ...listSuspects(report).flatMap((entry) => (entry.state === 'stays' ? formatSuspect(entry) : [])),
   ]);
 }
 
 function formatStateAndNames(entries: readonly Entry[]): string {
-  return `${entries[0]?.state} ${listNames(entries)}`;
+  const { state } = entries[0] as Entry;
+  return `${state === 'held' ? 'postponed' : state} ${listNames(entries)}`;
 }

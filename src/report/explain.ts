@@ -1,66 +1,78 @@
 import type { ExplainReport, Explanation } from '../core/explain.ts';
 import { formatName } from '../core/inventory.ts';
-import { pluralize } from '../core/words.ts';
-import { alignColumns, truncateLines, renderNotes, joinLines, renderSection } from './text-layout.ts';
-import { formatFailedListing, formatBlock, formatScanned } from './wording.ts';
+import { pluralize, toSentence } from '../core/words.ts';
+import { layOut, type Layout, type Part } from './layout.ts';
+import { renderCoverage, renderFailedListings } from './text-parts.ts';
+import { formatBlock, formatNotes } from './wording.ts';
 
-export function renderExplainText({ query, target, resources, gaps, scanned, skipped, notes }: ExplainReport): string {
-  const nothing = gaps.length
-    ? `Nothing that could be read in ${target.label} has the id or name ${query}.`
-    : `Nothing in ${target.label} has the id or name ${query}. Looked at: ${formatScanned(scanned)}.`;
-  const count = resources.length > 1 ? `${resources.length} resources fit ${query} in` : 'In';
-  return joinLines([
+const VERDICTS: Readonly<Record<Explanation['verdict'], (cluster: string) => string>> = {
+  marked: (cluster) => `${cluster}, by its tags or its name`,
+  inherited: (cluster) => `${cluster}, through its parent`,
+  borrowed: (cluster) => `none; ${cluster} only uses it`,
+  suspected: (cluster) => `possibly ${cluster}, but nothing proves it`,
+  kept: (cluster) => `${cluster}, and it is protected`,
+  foreign: (cluster) => `not ${cluster}`,
+};
+
+export function renderExplainText(report: ExplainReport, layout: Layout = {}): string {
+  const { query, target, resources, gaps, notes } = report;
+  const nothing = `No resource${gaps.length ? ' that could be listed' : ''} in ${target.label} has the id or name ${query}.`;
+  const count = resources.length > 1 ? `${resources.length} resources match ${query} in` : 'In';
+  const coverage = renderCoverage(report, layout);
+  const parts = [
     resources.length ? `${count} ${target.label}:` : nothing,
-    ...renderNotes(notes),
+    ...formatNotes(notes),
     ...resources.flatMap(renderExplanation),
-    ...renderSection('Could not see', gaps, () =>
-      alignColumns(gaps.map((gap) => [gap.scope, formatFailedListing(gap)])),
-    ),
-    ...(skipped.length ? ['', `Skipped on purpose: ${skipped.join(', ')}`] : []),
-    ...(gaps.length ? ['', `Incomplete: ${pluralize(gaps.length, 'gap')} may hide part of the answer.`] : []),
-  ]);
+    ...renderFailedListings(gaps),
+    ...(coverage.length ? ['', ...coverage] : []),
+    ...(gaps.length ? ['', `Incomplete: ${pluralize(gaps.length, 'listing')} failed, so this may not be all.`] : []),
+  ];
+  return layOut(parts, layout);
 }
 
-function renderExplanation(entry: Explanation): string[] {
+function renderExplanation(entry: Explanation): Part[] {
   const { cluster, verdict, chain, related } = entry;
   const byKey = new Map(related.map((other) => [other.key, formatName(other)]));
   const listNames = (keys: readonly string[] | string = []): string[] =>
-    truncateLines(
-      [keys].flat().map((key) => byKey.get(key) ?? key),
-      '',
-    );
+    [keys].flat().map((key) => byKey.get(key) ?? key);
   const ancestry = chain.slice(1).map((link) => `${formatName(link)}: ${link.evidence.join('; ')}`);
   const facts: [string, string | readonly string[] | undefined][] = [
-    ['Verdict', cluster === undefined ? verdict : `${verdict}, for cluster ${cluster}`],
+    [
+      'Owner',
+      cluster === undefined
+        ? `no cluster${verdict === 'kept' ? ', and it is protected' : ''}`
+        : VERDICTS[verdict](`cluster ${cluster}`),
+    ],
     ['Evidence', [...entry.evidence, ...ancestry]],
-    ['Lacks', entry.missingMark],
-    ['Producer', entry.producer],
-    ['Created', entry.createdAt],
+    ['Missing', entry.missingMark],
+    ['Created by', entry.producer],
+    ['Created at', entry.createdAt],
     ['Idle', entry.idle],
-    ['Entry in', listNames(entry.host)],
-    ['A destroy', describeDestroyAction(entry)],
-    ['A prune', entry.orphan && describePruneAction(entry.orphan)],
-    ['Goes with', listNames(entry.goesWith)],
-    ['Waits for', [...listNames(entry.waitsFor), ...(entry.waitsForMachines ? ['the machines in the plan'] : [])]],
-    ['Waiting for it', listNames(entry.waitedForBy)],
-    ['Takes along', listNames(entry.carries)],
-    ['Held by', listNames(entry.heldBy)],
-    ['Holds', listNames(entry.holds)],
+    ['Attached to', listNames(entry.host)],
+    ['On destroy', describeDestroyAction(entry)],
+    ['On prune', entry.orphan && describePruneAction(entry.orphan)],
+    ['Deleted with', listNames(entry.goesWith)],
+    ['Deleted after', [...listNames(entry.waitsFor), ...(entry.waitsForMachines ? ['the machines in the plan'] : [])]],
+    ['Deleted before', listNames(entry.waitedForBy)],
+    ['Also deletes', listNames(entry.carries)],
+    ['Blocked by', listNames(entry.heldBy)],
+    ['Blocks', listNames(entry.holds)],
   ];
   // A fact with several values takes several rows, and only the first shows the label.
   const rows = facts.flatMap(([label, value = []]) => [value].flat().map((line, index) => [index ? '' : label, line]));
   const idSuffix = entry.name && entry.name !== entry.id ? ` (${entry.id})` : '';
-  return ['', `${formatName(entry)}${idSuffix}`, ...alignColumns(rows)];
+  return ['', `${formatName(entry)}${idSuffix}`, { rows, isComplete: true }];
 }
 
 function describeDestroyAction(entry: Explanation): string {
-  if (entry.action === 'detach') return 'removes this entry, and deletes nothing by it';
-  if (entry.action === 'delete') return entry.holdsData ? 'deletes it, with the data in it' : 'deletes it';
-  if (entry.verdict === 'suspected' && !entry.reason) return `leaves it; ${entry.remedy}`;
-  const block = formatBlock(entry);
-  return `leaves it${entry.state === 'stays' ? '' : `, ${entry.state}`}${block ? `: ${block}` : ''}`;
+  if (entry.action === 'detach') return 'It is detached. The resource that contains it is kept.';
+  if (entry.action === 'delete') return entry.holdsData ? 'It is deleted, with its data.' : 'It is deleted.';
+  const outcome = { blocked: 'It is blocked.', held: 'Its deletion is postponed.' }[entry.state as string];
+  return [outcome ?? 'It is kept.', formatBlock(entry)].filter(Boolean).join(' ');
 }
 
 function describePruneAction({ state, evidence, ...block }: NonNullable<Explanation['orphan']>): string {
-  return state === 'planned' ? `removes it: ${evidence[0]}` : `leaves it: ${formatBlock(block)}`;
+  return state === 'planned'
+    ? `It is deleted. ${toSentence(evidence[0] ?? '')}`
+    : `It is skipped. ${formatBlock(block)}`;
 }

@@ -18,12 +18,16 @@ const CONVERSIONS: Readonly<Record<string, (report: Report) => object>> = {
   unkeep: toProtectionJson,
 };
 
-export function toReleasedJson(report: Report): object {
+export function toReleasedJson({ refusal: _refusal, ...report }: Report): object {
   return CONVERSIONS[report.command]?.(report) ?? report;
 }
 
 /** The released JSON of a destroy has no `command` field. */
-export function toDestroyJson({ command: _command, ...report }: Report): ClusterReport | BatchReport {
+export function toDestroyJson({
+  command: _command,
+  refusal: _refusal,
+  ...report
+}: Report): ClusterReport | BatchReport {
   const json = report.clusters ? { ...report, clusters: report.clusters.map(toDestroyJson) } : report;
   return json as ClusterReport | BatchReport;
 }

@@ -3,7 +3,7 @@
 import wrapAnsi from 'wrap-ansi';
 import { pluralize } from '../core/words.ts';
 import { sanitizeLine } from './plain.ts';
-import { createWidthMeasurer } from './text-width.ts';
+import { createWidthMeasurer, shortenToWidth } from './text-width.ts';
 
 export interface Layout {
   /** The terminal's width. Without it nothing is wrapped, so that a log or a file keeps one fact on each line. */
@@ -20,6 +20,8 @@ export interface TextTable {
   indent?: number;
   /** Set this if every row must be shown even without `--verbose`, such as the data that a person approves deleting. */
   isComplete?: boolean;
+  /** The title of a column of names, which are shortened on a narrow terminal unless `--verbose` is given. */
+  clips?: string;
 }
 
 /** A line that is never wrapped, because a person copies it into a shell. */
@@ -34,6 +36,8 @@ const MAX_ROWS = 40;
 const GAP = '  ';
 /** A last column that would be narrower than this is printed below its row instead. */
 const MIN_WRAPPED_WIDTH = 24;
+const GOOD_WRAPPED_WIDTH = 44;
+const MIN_CLIPPED_WIDTH = 24;
 
 type Measure = (text: string) => number;
 
@@ -67,14 +71,16 @@ function wrapParagraph(paragraph: string, width: number | undefined): string[] {
   return wrapText(text, width - indent.length).map((line) => indent + line);
 }
 
-function layOutTable({ head, rows, indent = 2, isComplete }: TextTable, { width, verbose }: Layout): string[] {
+function layOutTable({ head, rows, indent = 2, isComplete, clips }: TextTable, { width, verbose }: Layout): string[] {
   const shown = verbose || isComplete ? rows : rows.slice(0, MAX_ROWS);
   const margin = ' '.repeat(indent);
   const cells = dropEmptyColumns(
     head?.map((title) => title.toUpperCase()),
     shown,
   ).map((row) => row.map(sanitizeLine));
-  const lines = alignRows(cells, (width ?? Infinity) - indent).map((line) => (margin + line).trimEnd());
+  const room = (width ?? Infinity) - indent;
+  const clipped = clips === undefined || verbose ? cells : clipColumn(cells, clips.toUpperCase(), room);
+  const lines = alignRows(clipped, room).map((line) => (margin + line).trimEnd());
   const hidden = rows.length - shown.length;
   if (!hidden) return lines;
   return [
@@ -88,6 +94,20 @@ function dropEmptyColumns(head: readonly string[] | undefined, rows: TextTable['
   if (!head) return rows;
   const used = [...head.keys()].filter((column) => rows.some((row) => row[column]));
   return [head, ...rows].map((row) => used.map((column) => row[column] ?? ''));
+}
+
+/** Shortens the cells of one column, as far as that is needed to leave room for the last. */
+function clipColumn(rows: TextTable['rows'], title: string, width: number): TextTable['rows'] {
+  const [head = []] = rows;
+  const column = head.indexOf(title);
+  if (column < 0 || width === Infinity) return rows;
+  const measure = createWidthMeasurer();
+  const widths = head.map((_, index) => measureColumn(rows, index, measure));
+  const last = head.length - 1;
+  const others = widths.map((one, index) => (index === last ? Math.min(one, GOOD_WRAPPED_WIDTH) : one) + GAP.length);
+  const used = others.reduce((sum, one, index) => (index === column ? sum : sum + one), 0);
+  const limit = Math.max(MIN_CLIPPED_WIDTH, width - used);
+  return rows.map((row) => row.map((cell, index) => (index === column ? shortenToWidth(cell, limit) : cell)));
 }
 
 /** Pads the cells so that the columns line up. Only the last column is wrapped, since the others hold names and numbers. */

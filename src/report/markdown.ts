@@ -1,7 +1,9 @@
 import type { AuditReport, Leak, Orphan } from '../core/audit/types.ts';
 import type { Report } from '../core/reports/model.ts';
 import { groupBy } from '../plugin/index.ts';
+import { formatAuditSummary, formatAuditTitle } from './audit/words.ts';
 import { sanitizeLine } from './plain.ts';
+import { listNotes } from './plan/entries.ts';
 import { describeStakes } from './plan/stakes.ts';
 import { formatSummary, formatTitle } from './plan/words.ts';
 import {
@@ -16,7 +18,7 @@ import {
   type Table,
   toUnownedRow,
 } from './rows.ts';
-import { formatAge, formatAuditSummary, formatAuditTitle } from './wording.ts';
+import { formatAge, formatNotes } from './wording.ts';
 
 /** Tables are cut at this many rows, because a pull request or a ticket has a size limit. */
 const MAX_ROWS = 200;
@@ -36,6 +38,7 @@ const COLUMNS = {
   Id: (row) => row.id,
   Leak: (row) => row.state,
   Verdict: (row) => row.verdict,
+  Order: (row) => row.order?.toString(),
   Action: (row) => row.action,
   State: (row) => row.state,
   Producer: (row) => row.producer,
@@ -72,7 +75,7 @@ export function renderAuditMarkdown(report: AuditReport): string {
     ),
     renderPruneCommands(report.orphans.slice(0, MAX_ROWS)),
     renderTable(
-      buildTable('Unowned and idle', report.unowned.map(toUnownedRow), [
+      buildTable('Idle resources that belong to no cluster', report.unowned.map(toUnownedRow), [
         ...target,
         ...named,
         'Age',
@@ -88,15 +91,16 @@ export function renderAuditMarkdown(report: AuditReport): string {
 export function renderMarkdown(report: Report): string {
   const isRemoved = ({ state = '' }: Row): boolean => ['planned', 'deleted', 'detached'].includes(state);
   const rows = buildResourceRows(report);
-  const removed = rows.filter(isRemoved);
+  const removed = rows.filter(isRemoved).toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0));
   const unconfirmed = rows.filter(({ state }) => state === 'unconfirmed');
   const kept = rows.filter((row) => !isRemoved(row) && row.state !== 'unconfirmed');
   const clusterColumn = report.clusters ? (['Cluster'] as const) : [];
-  const title = report.type === 'plan' ? 'To remove' : 'Removed';
+  const orderColumn = report.type === 'plan' ? (['Order'] as const) : [];
+  const title = report.type === 'plan' ? 'To delete or detach' : 'Deleted or detached';
   return renderDocument(
     formatTitle(report),
     [...describeStakes(report), formatSummary(report)].join(' '),
-    report.notes,
+    listNotes(report),
     [
       renderTable(buildFailedListingTable(report.gaps)),
       renderTable(buildClusterTable(report)),
@@ -111,10 +115,29 @@ export function renderMarkdown(report: Report): string {
         ]),
       ),
       renderTable(
-        buildTable('Staying', kept, [...clusterColumn, 'State', 'Kind', 'Name', 'Id', 'Verdict', 'Evidence', 'Note']),
+        buildTable('Not deleted', kept, [
+          ...clusterColumn,
+          'State',
+          'Kind',
+          'Name',
+          'Id',
+          'Verdict',
+          'Evidence',
+          'Note',
+        ]),
       ),
       renderTable(
-        buildTable(title, removed, [...clusterColumn, 'Action', 'Kind', 'Name', 'Id', 'Verdict', 'Evidence', 'Note']),
+        buildTable(title, removed, [
+          ...clusterColumn,
+          ...orderColumn,
+          'Action',
+          'Kind',
+          'Name',
+          'Id',
+          'Verdict',
+          'Evidence',
+          'Note',
+        ]),
       ),
       renderTable(buildScannedTable([{ ...report, ...report.target }])),
     ],
@@ -122,11 +145,7 @@ export function renderMarkdown(report: Report): string {
 }
 
 function renderDocument(title: string, summary: string, notes: readonly string[], sections: string[][]): string {
-  const head = [
-    `# ${escapeText(title)}`,
-    `**${escapeText(summary)}**`,
-    ...notes.map((note) => `Note: ${escapeText(note)}`),
-  ];
+  const head = [`# ${escapeText(title)}`, `**${escapeText(summary)}**`, ...formatNotes(notes).map(escapeText)];
   return `${[...head, ...sections.flat()].join('\n\n')}\n`;
 }
 
@@ -150,7 +169,9 @@ function renderTable({ title, head, rows }: Table): string[] {
   const formatRow = (cells: readonly string[]): string => `| ${cells.map(escapeText).join(' | ')} |`;
   const lines = [head, head.map(() => '---'), ...rows.slice(0, MAX_ROWS)].map(formatRow);
   const more =
-    rows.length > MAX_ROWS ? [`And ${rows.length - MAX_ROWS} more; CSV, JSON and HTML list everything.`] : [];
+    rows.length > MAX_ROWS
+      ? [`And ${rows.length - MAX_ROWS} more. The CSV, JSON and HTML formats list everything.`]
+      : [];
   return [`## ${escapeText(title)} (${rows.length})`, lines.join('\n'), ...more];
 }
 
@@ -158,14 +179,14 @@ function renderLeakCommands(leaks: readonly Leak[]): string[] {
   const blocks = [...groupBy(leaks, ({ command, cluster }) => command ?? cluster).values()].flatMap((group) => {
     const { type, cluster, name, id, command, caution } = group[0] as Leak;
     const what = type === 'suspected' ? `Cluster ${cluster} and the suspected ${name || id}` : `Cluster ${cluster}`;
-    const intro = `${escapeText(what)}${caution ? ` (**careful:** ${escapeText(caution)})` : ''}`;
+    const intro = `${escapeText(what)}${caution ? ` (**warning:** ${escapeText(caution)})` : ''}`;
     // A command is a single line that starts with a word, so nothing in it can close the code fence.
     return command === undefined ? [intro] : [`${intro}:`, `\`\`\`sh\n${sanitizeLine(command)}\n\`\`\``];
   });
-  return blocks.length ? ['## To remove the leaks', ...blocks] : [];
+  return blocks.length ? ['## Commands for the leaks', ...blocks] : [];
 }
 
 function renderPruneCommands(orphans: readonly Orphan[]): string[] {
   const commands = [...new Set(orphans.flatMap(({ command }) => command ?? []))].map(sanitizeLine);
-  return commands.length ? ['## To remove the orphans', `\`\`\`sh\n${commands.join('\n')}\n\`\`\``] : [];
+  return commands.length ? ['## Commands for the orphans', `\`\`\`sh\n${commands.join('\n')}\n\`\`\``] : [];
 }

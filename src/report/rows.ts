@@ -8,7 +8,7 @@ import { type Gap, groupBy, type Usage } from '../plugin/index.ts';
 import { formatActionCounts } from './plan/entries.ts';
 import {
   formatAge,
-  formatCounts,
+  formatKindCounts,
   formatFailedListing,
   formatBlock,
   LEAK_WORDS,
@@ -40,6 +40,7 @@ export interface Row {
   verdict?: string;
   state?: string;
   action?: string;
+  order?: number;
   producer?: string;
   createdAt?: string;
   ageSeconds?: number;
@@ -55,6 +56,9 @@ export interface Table {
   head: string[];
   rows: string[][];
 }
+
+/** The `action` that the CSV format gives a cluster that matches a pattern but is skipped. */
+const PASSED_OVER = 'passed over';
 
 function joinNotes(...notes: (string | false | undefined)[]): string {
   return notes.filter(Boolean).join('; ');
@@ -78,7 +82,7 @@ export function toUnownedRow(resource: AuditedResource): Row {
 export function toResourceRow(entry: Entry, target: string, cluster: string | undefined, now?: number): Row {
   const note = joinNotes(
     entry.holdsData && 'holds data',
-    entry.host && `an entry in ${entry.host}`,
+    entry.host && `attached to ${entry.host}`,
     formatBlock(entry),
   );
   const age = now === undefined ? undefined : ageSeconds(entry.createdAt, now);
@@ -111,7 +115,7 @@ export function buildClusterRows(report: Report): Row[] {
   });
   return [
     ...report.clusters.map((part) => toRow(part, part.outcome, joinNotes(formatActionCounts(part), ...part.notes))),
-    ...(report.passedOver ?? []).map((one) => toRow({ ...one, caution: undefined }, 'passed over', one.reason)),
+    ...(report.passedOver ?? []).map((one) => toRow({ ...one, caution: undefined }, PASSED_OVER, one.reason)),
   ];
 }
 
@@ -120,8 +124,8 @@ export function buildClusterTable(report: Report): Table {
     id,
     state,
     formatAge(age),
-    action,
-    joinNotes(note, report.type === 'plan' && caution && `careful: ${caution}`),
+    action === PASSED_OVER ? 'skipped' : action,
+    joinNotes(note, report.type === 'plan' && caution && `warning: ${caution}`),
   ]);
   return { title: 'Clusters', head: ['Cluster', 'State', 'Age', 'Outcome', 'Note'], rows };
 }
@@ -142,7 +146,7 @@ export function buildFailedListingTable(
     const targets = alike.map(({ target = '' }) => target);
     return [hasSeveralTargets ? `${listSome(targets, 3)}: ${gap.scope}` : gap.scope, formatFailedListing(gap)];
   });
-  return { title: 'Could not see', head: ['What', 'Why'], rows };
+  return { title: 'Could not list', head: ['Listing', 'Error'], rows };
 }
 
 /** Builds the tables that summarise an audit. */
@@ -157,7 +161,7 @@ export function buildAuditTables(
     gaps: buildFailedListingTable(report.gaps, hasSeveralTargets),
     totals: {
       title: 'Totals',
-      head: ['Target', 'Clusters', 'Leaks', 'Orphans', 'Unowned', 'Gaps'],
+      head: ['Target', 'Clusters', 'Leaks', 'Orphans', 'Idle', 'Failed listings'],
       rows: totalsByTarget.map(({ key, reached, totals: { clusters, leaks, orphans, unowned, gaps } }) => [
         key,
         ...[clusters, leaks, orphans, unowned].map((count) => (reached ? `${count}` : '-')),
@@ -175,7 +179,7 @@ export function buildAuditTables(
     },
     clusters: {
       title: 'Clusters',
-      head: ['Cluster', ...onlyIfSeveral('Target'), 'State', 'Age', 'Leaks', 'Orphans', 'Resources', 'Quota held'],
+      head: ['Cluster', ...onlyIfSeveral('Target'), 'State', 'Age', 'Leaks', 'Orphans', 'Resources', 'Quota used'],
       rows: report.clusters.map(
         ({ id, target, state, maybeInstalling, ageSeconds: age, leaks, orphans, counts, usage }) => [
           id,
@@ -184,16 +188,16 @@ export function buildAuditTables(
           formatAge(age),
           `${leaks}`,
           `${orphans}`,
-          formatCounts(counts),
+          formatKindCounts(counts),
           formatUsage(usage),
         ],
       ),
     },
     producers: {
-      title: 'Leaks by likely producer',
-      head: ['Producer', 'Leaks', 'Missing marks', 'Clusters', 'Kinds'],
+      title: 'Leaks by the tool that probably created them',
+      head: ['Tool', 'Leaks', 'Untagged', 'Clusters', 'Kinds'],
       rows: report.producers.map(({ producer, leaks, missingMarks, clusters, counts }) =>
-        [producer, leaks, missingMarks, clusters, formatCounts(counts)].map(String),
+        [producer, leaks, missingMarks, clusters, formatKindCounts(counts)].map(String),
       ),
     },
     changes: {
@@ -215,5 +219,5 @@ export function buildScannedTable(
     formatScanned(scanned),
     skipped.join(', '),
   ]);
-  return { title: 'What was scanned', head: ['Target', 'Read in full', 'Skipped on purpose'], rows };
+  return { title: 'What was scanned', head: ['Target', 'Read in full', 'Left out by --skip'], rows };
 }

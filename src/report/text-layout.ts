@@ -1,5 +1,4 @@
 // Lays out the reports that are printed as plain text: sections, columns and lists of names.
-import { listSome } from '../core/inventory.ts';
 import { sanitizeLine } from './plain.ts';
 import { createWidthMeasurer } from './text-width.ts';
 
@@ -44,12 +43,7 @@ export function truncateLines(lines: string[], indent = '  '): string[] {
   return [...lines.slice(0, MAX_ROWS), rest];
 }
 
-export function formatSomeNames(entries: readonly { name: string; id: string }[], limit: number): string {
-  return listSome(
-    entries.map(({ name, id }) => name || id),
-    limit,
-  );
-}
+export { formatSomeNames } from './wording.ts';
 
 /** Lists every name, with as many on each line as fit. */
 export function wrapAllNames(entries: readonly { name: string; id: string }[], indent: string): string[] {

@@ -39,3 +39,16 @@ export function fitToWidth(text: string, width: number): string {
   }
   return fitted + ' '.repeat(width - used);
 }
+
+/** Replaces the middle of a text that is too wide with "…". Similar names usually differ at the end, so that is kept. */
+export function shortenToWidth(text: string, width: number): string {
+  if (stringWidth(text) <= width) return text;
+  const characters = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
+  const start = fitToWidth(text, Math.floor((width - 1) / 2)).trimEnd();
+  let end = '';
+  for (const character of characters.toReversed()) {
+    if (stringWidth(`${start}…${character}${end}`) > width) break;
+    end = character + end;
+  }
+  return `${start}…${end}`;
+}

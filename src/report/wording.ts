@@ -1,16 +1,17 @@
 // The sentences and figures that every format shares. They are not escaped, because each format has its own rules.
-import { sumUsage } from '../core/audit/summary.ts';
+import { countOccurrences, sumUsage } from '../core/audit/summary.ts';
 import type { AuditReport, Leak, QuotaUse } from '../core/audit/types.ts';
+import { listSome } from '../core/inventory.ts';
 import { KUBERNETES } from '../core/prune/roots.ts';
 import type { Entry } from '../core/reports/model.ts';
 import { formatDuration, type Gap, groupBy, quoteArgument, type Usage } from '../plugin/index.ts';
-import { pluralize, toSentence } from '../core/words.ts';
+import { formatKind, pluralize, toSentence } from '../core/words.ts';
 
-export const MAYBE_INSTALLING = 'may be an install under way';
+export const MAYBE_INSTALLING = 'may still be installing';
 
 export const LEAK_WORDS: Readonly<Record<Leak['type'], string>> = {
-  'missing-mark': 'missing mark',
-  remains: 'remains',
+  'missing-mark': 'untagged',
+  remains: 'leftover',
   suspected: 'suspected',
 };
 
@@ -35,6 +36,33 @@ export function formatSize(resources: readonly { usage?: Usage }[]): string {
   return diskGb ? ` (${formatUsage({ diskGb })})` : '';
 }
 
+/** Gives "8 ports, 2 security groups". */
+export function formatKindCounts(counts: Readonly<Record<string, number>>): string {
+  return Object.entries(counts)
+    .map(([kind, count]) => pluralize(count, formatKind(kind)))
+    .join(', ');
+}
+
+export function countKinds(resources: readonly { kind: string }[]): string {
+  return formatKindCounts(countOccurrences(resources.map(({ kind }) => kind)));
+}
+
+export function formatSomeNames(entries: readonly { name: string; id: string }[], limit: number): string {
+  return listSome(
+    entries.map(({ name, id }) => name || id),
+    limit,
+  );
+}
+
+export function formatNotes(notes: readonly string[]): string[] {
+  return notes.map((note) => `Note: ${toSentence(note)}`);
+}
+
+export function formatSkippedServices(skipped: readonly string[]): string {
+  return `Not scanned, because of --skip: ${skipped.join(', ')}.`;
+}
+
+/** Counts by an adjective, such as a state: "2 running, 1 stopped". */
 export function formatCounts(counts: Readonly<Record<string, number>>): string {
   return Object.entries(counts)
     .map(([kind, count]) => `${count} ${kind}`)
@@ -68,38 +96,10 @@ export function selectRelevantQuotas({ quotas }: AuditReport): QuotaUse[] {
 export function formatFailedListing({ service, message }: Gap): string {
   return service === '*' || service === KUBERNETES
     ? message
-    : `${message} (--skip ${quoteArgument(service)} accepts this)`;
+    : `${message.replace(/\.$/, '')}. To go on without it, use --skip ${quoteArgument(service)}.`;
 }
 
 /** Says why a resource is not deleted, and how to resolve that. */
 export function formatBlock({ reason, remedy }: Pick<Entry, 'reason' | 'remedy'>): string | undefined {
   return [reason, remedy].flatMap((clause) => (clause ? toSentence(clause) : [])).join(' ') || undefined;
-}
-
-export function formatAuditTitle({ cluster, targets }: AuditReport): string {
-  const [only] = targets;
-  const where = only && targets.length === 1 ? only.label : pluralize(targets.length, 'target');
-  return cluster === undefined ? `Audit of ${where}` : `Audit of cluster ${cluster} in ${where}`;
-}
-
-export function formatAuditSummary({
-  outcome,
-  cluster,
-  clusters,
-  leaks,
-  orphans,
-  unowned,
-  gaps,
-  targets,
-}: AuditReport): string {
-  const orphaned = orphans.length ? `${pluralize(orphans.length, 'orphan')}${formatSize(orphans)}, ` : '';
-  const found = `${pluralize(clusters.length, 'cluster')}, ${pluralize(leaks.length, 'leak')}, ${orphaned}${pluralize(unowned.length, 'unowned resource')}`;
-  const skipped = [...new Set(targets.flatMap((target) => target.skipped))].join(', ');
-  const unread = skipped && ` Skipped on purpose: ${skipped}.`;
-  if (outcome === 'incomplete') {
-    return `Incomplete: ${found} in what could be read. With ${pluralize(gaps.length, 'gap')}, there may be more.${unread}`;
-  }
-  if (outcome === 'leaks-found') return `${leaks.length ? 'Leaks' : 'Orphans'} found: ${found}.${unread}`;
-  if (outcome === 'nothing-found') return `Nothing of ${cluster ?? 'any cluster'} was found.${unread}`;
-  return `${skipped ? 'No leaks in what was read' : 'Clean'}: ${found}.${unread}`;
 }

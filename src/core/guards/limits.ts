@@ -4,7 +4,7 @@ import type { SweepLimits, SweepMark } from '../sweep/types.ts';
 import { pluralize } from '../words.ts';
 
 /** Counts deletions as a plan's summary does: an attachment is not counted if its host is deleted too. */
-export function countDeletions({ removals }: Plan): number {
+export function countDeletions({ removals }: Pick<Plan, 'removals'>): number {
   const keys = new Set([...removals.keys()].map(({ key }) => key));
   return [...removals.keys()].filter(({ host }) => host === undefined || !keys.has(host)).length;
 }

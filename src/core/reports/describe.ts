@@ -7,6 +7,7 @@ import { joinPhrases, phrase, type Wording } from '../phrase.ts';
 import { waitsForMachines } from '../plan/data-last.ts';
 import type { Cause } from '../plan/blocks.ts';
 import { getClusterFor, type Plan } from '../plan/plan.ts';
+import { numberRemovals } from '../plan/sequence.ts';
 import { formatTag } from '../plan/step.ts';
 import type { ResourceReport } from './fields.ts';
 import type { Entry } from './model.ts';
@@ -15,7 +16,12 @@ const NOTHING_BORROWED: ReadonlyMap<Resource, Resource> = new Map();
 
 /** Lists the entries of any plan, as its dry run shows them. */
 export function listEntries(plan: Plan, wording: Wording): Entry[] {
-  if (!plan.tags) return describePlan(plan, wording);
+  if (!plan.tags) {
+    const numbers = numberRemovals(plan.steps);
+    return describePlan(plan, wording).map((entry) =>
+      entry.state === 'planned' ? { ...entry, order: numbers.get(entry.goesWith ?? entry.key) } : entry,
+    );
+  }
   return [...plan.tags.keys(), ...plan.blocks.keys()].map((resource) => describeTagEntry(plan, resource, wording));
 }
 

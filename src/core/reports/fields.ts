@@ -9,10 +9,10 @@ export const verdict = z.enum(['marked', 'inherited', 'borrowed', 'suspected', '
 export const clusterState = z.enum(['running', 'stopped', 'remains', 'unknown']);
 
 export const standing = z.object({
-  state: clusterState.describe('Before the run'),
+  state: clusterState.describe('The state of the cluster before the run'),
   ageSeconds: count.optional(),
-  caution: z.string().optional().describe('Why it may be alive, although it has no machine'),
-  extendedUntil: time.optional().describe('Its owner has put sweeps off until then'),
+  caution: z.string().optional().describe('Why the cluster may be in use, although it has no machine'),
+  extendedUntil: time.optional().describe('No sweep deletes the cluster before this time'),
 });
 
 export const reference = {
@@ -23,7 +23,7 @@ export const reference = {
 };
 
 export const gap = z.object({
-  service: z.string().describe('What --skip takes, or kubernetes, or * for a whole target'),
+  service: z.string().describe('The name to pass to --skip, or kubernetes, or * for a whole target'),
   scope: z.string().describe('What could not be read'),
   message: z.string(),
   lasting: z.boolean().optional().describe('The read was refused, so running again does not help'),
@@ -31,21 +31,27 @@ export const gap = z.object({
 
 export const target = z.object({
   provider: z.string(),
-  name: z.string().optional().describe('Its name in the config, and which of several places it is'),
+  name: z
+    .string()
+    .optional()
+    .describe('The name in the config, with the project or region if the target covers several'),
   id: z.string().describe('The project, subscription or vCenter'),
   label: z.string(),
 });
 
 export const coverage = {
-  scanned: texts.describe('The scopes that were read in full'),
+  scanned: texts.describe('The listings that were read in full'),
   skipped: texts.describe('The services that --skip left unread'),
 };
 
 export const blockFacts = {
-  host: z.string().optional().describe('For a tie, such as a tag or route: the key of the resource that it is in'),
-  reason: z.string().optional().describe('Why it stays'),
-  remedy: z.string().optional().describe('What would let it go'),
-  spared: z.boolean().optional().describe("It was planned, and has ceased to be the cluster's during the run"),
+  host: z
+    .string()
+    .optional()
+    .describe('For an attachment, such as a tag or route: the key of the resource that contains it'),
+  reason: z.string().optional().describe('Why the resource is not deleted'),
+  remedy: z.string().optional().describe('What to do to have it deleted'),
+  spared: z.boolean().optional().describe('It was in the plan, but was skipped because it changed during the run'),
 };
 
 export const resource = z.object({
@@ -67,17 +73,21 @@ export const resource = z.object({
   action: z.enum(['delete', 'detach', 'none']),
   createdAt: time.optional(),
   holdsData: z.boolean().optional(),
-  dataGb: z.number().optional().describe('The size of that data, if the cloud tells it'),
-  goesWith: z.string().optional().describe('The key of the resource whose removal takes it along'),
-  waitsFor: texts.optional().describe('Keys of what must be gone first'),
+  dataGb: z.number().optional().describe('The size of that data, if the cloud reports it'),
+  goesWith: z.string().optional().describe('The key of the parent whose deletion also deletes this resource'),
+  waitsFor: texts.optional().describe('The keys of the resources that are deleted first'),
   waitsForMachines: z.boolean().optional().describe('It deletes data, so it also waits for the machines in the plan'),
-  heldBy: texts.optional().describe('Keys of what holds it directly'),
+  order: count
+    .optional()
+    .describe('In a plan: 1 if it waits for nothing, or else one more than the last that it waits for'),
+  unplanned: z.boolean().optional().describe('In a result: it was not in the first plan, and a later scan found it'),
+  heldBy: texts.optional().describe('The keys of the resources that directly block it'),
   ...blockFacts,
 });
 
 /** A resource in a plan that has not run, as an audit or an explanation lists it. */
 export const plannedResource = resource
-  .omit({ cluster: true, spared: true })
+  .omit({ cluster: true, spared: true, order: true, unplanned: true })
   .extend({ state: resource.shape.state.extract(['planned', 'stays', 'blocked', 'held']) });
 
 export type ResourceReport = z.infer<typeof resource>;

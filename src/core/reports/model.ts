@@ -35,10 +35,11 @@ export const groupReportSchema = z.object({
   ...coverage,
   gaps: z.array(gap),
   notes: texts,
+  refusal: z.string().optional().describe('Why nothing more may be done. It is also the first note'),
   id: z.string().optional().describe('Among several clusters: the same as cluster'),
   ...standing.partial().shape,
-  kept: z.string().optional().describe('Why no sweep takes it at all'),
-  notBefore: time.optional().describe('No sweep takes it before then'),
+  kept: z.string().optional().describe('Why no sweep deletes the cluster'),
+  notBefore: time.optional().describe('No sweep deletes the cluster before this time'),
   resources: z.array(entrySchema),
 });
 
@@ -46,7 +47,7 @@ export const passedOverSchema = standing.extend({ id: z.string(), reason: z.stri
 
 export const reportSchema = groupReportSchema.extend({
   clusters: z.array(groupReportSchema).optional().describe("Each cluster's own plan or result"),
-  passedOver: z.array(passedOverSchema).optional().describe('A pattern fits them, and they were not picked'),
+  passedOver: z.array(passedOverSchema).optional().describe('The clusters that match a pattern but were skipped'),
 });
 
 export type Report = z.infer<typeof reportSchema>;

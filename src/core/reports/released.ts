@@ -8,7 +8,7 @@ import { entrySchema, groupReportSchema, passedOverSchema } from './model.ts';
 const model = groupReportSchema.shape;
 const common = groupReportSchema.pick({ schemaVersion: true, target: true, exitCode: true, gaps: true, notes: true });
 const scanned = common.extend({ scanned: model.scanned, skipped: model.skipped });
-const narrowedTo = z.string().optional().describe('The cluster that it was narrowed to');
+const narrowedTo = z.string().optional().describe('The cluster that the run was limited to');
 const unsuccessful = ['nothing-found', 'incomplete', 'blocked'] as const;
 
 const destroyed = scanned.extend({
@@ -26,7 +26,7 @@ export const batchSchema = destroyed
     clusters: z
       .array(destroyed.extend({ cluster: z.string(), id: z.string(), ...standing.shape }))
       .describe("Each cluster's own plan or result"),
-    passedOver: z.array(passedOverSchema).describe('A pattern fits them, and they were not picked'),
+    passedOver: z.array(passedOverSchema).describe('The clusters that match a pattern but were skipped'),
     resources: z.array(resource),
   })
   .meta({ title: 'cloudreap plan or result for several clusters' });

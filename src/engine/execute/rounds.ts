@@ -1,7 +1,8 @@
 import type { Wording } from '../../core/phrase.ts';
+import { countDeletions } from '../../core/guards/limits.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Refusal } from '../../core/plan/refusal.ts';
-import { omitSteps, type Step } from '../../core/plan/step.ts';
+import { indexStepsByResource, omitSteps, type Step } from '../../core/plan/step.ts';
 import type { Entry } from '../../core/reports/model.ts';
 import { messageOf, sleep } from '../../plugin/index.ts';
 import { ApprovedList } from '../approved-list.ts';
@@ -118,9 +119,11 @@ export class Rounds {
   }
 
   async #runRound(round: number, steps: readonly Step[]): Promise<void> {
-    if (round > MAX_ROUNDS) throw new Error(`resources still appear after ${MAX_ROUNDS} rounds; is the cluster alive?`);
-    const removals = steps.filter(({ action }) => action === 'remove');
-    const resources = removals.reduce((sum, { carries }) => sum + 1 + carries.length, 0);
+    if (round > MAX_ROUNDS)
+      throw new Error(
+        `new resources still appear after ${MAX_ROUNDS} rounds. Check whether the cluster is still running`,
+      );
+    const resources = countDeletions({ removals: indexStepsByResource(steps) });
     if (!steps.every(({ isOptional }) => isOptional)) this.#options.onEvent({ type: 'round', round, resources });
     const onlyRepeats = steps.every((step) => this.#attempts.wasTried(step));
     await this.#execute(steps);

@@ -5,10 +5,11 @@ import { renderGraphSection, type ClusterGraph } from '../html/graph.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { type Page, renderPage, renderTableSection, type Total } from '../html/page.ts';
 import { renderResourceTable } from '../html/resource-table.ts';
-import { pluralize } from '../../core/words.ts';
+import { pluralize, toSentence } from '../../core/words.ts';
 import { buildAuditTables, toLeakRow, toOrphanRow, toResourceRow, type Row, toUnownedRow } from '../rows.ts';
-import { formatAuditSummary, formatAuditTitle, MAYBE_INSTALLING } from '../wording.ts';
+import { MAYBE_INSTALLING } from '../wording.ts';
 import { renderToDoSection } from './to-do.ts';
+import { formatAuditSummary, formatAuditTitle } from './words.ts';
 
 /** With more graphs than this, the resource table would be too far down the page, so the graphs come after it. */
 const MAX_GRAPHS_ABOVE_TABLE = 8;
@@ -45,7 +46,7 @@ export function renderAuditHtml(report: AuditReport, status?: Content): string {
   );
   const renderClusterCell = (text: string, column: string, row: number): Content => {
     if (column === 'Cluster') return markup`<a class="to-graph" href="#graph-${row}">${text}</a>`;
-    if (column === 'Resources' || column === 'Quota held') return renderUnbrokenItems(text);
+    if (column === 'Resources' || column === 'Quota used') return renderUnbrokenItems(text);
     return column === 'State' ? renderStateBadge(clusters[row] as AuditedCluster) : text;
   };
   return renderPage({
@@ -79,7 +80,7 @@ export function renderAuditHtml(report: AuditReport, status?: Content): string {
         kind: 'Kind',
         name: 'Name',
         verdict: 'Verdict',
-        producer: 'Producer',
+        producer: 'Created by',
         age: 'Age',
         evidence: 'Evidence',
       }),
@@ -103,7 +104,10 @@ function formatClusterSize({ total, leaks, blocked }: AuditedCluster): string {
 }
 
 function renderRemovalCommand({ command, caution }: AuditedCluster): Content {
-  return [caution && markup`<p class="careful">Careful: ${caution}.</p>`, command && markup`<code>${command}</code>`];
+  return [
+    caution && markup`<p class="careful">Warning: ${toSentence(caution)}</p>`,
+    command && markup`<code>${command}</code>`,
+  ];
 }
 
 function listTotals({ totals: { usage }, clusters, leaks, orphans, unowned, gaps }: AuditReport): Total[] {
@@ -111,8 +115,8 @@ function listTotals({ totals: { usage }, clusters, leaks, orphans, unowned, gaps
     { label: 'Clusters', value: clusters.length },
     { label: 'Leaks', value: leaks.length, alarming: true },
     { label: 'Orphans', value: orphans.length, alarming: true },
-    { label: 'Unowned', value: unowned.length },
-    { label: 'Gaps', value: gaps.length, alarming: true },
+    { label: 'Idle', value: unowned.length },
+    { label: 'Failed listings', value: gaps.length, alarming: true },
     { label: 'Cores', value: usage.cores },
     { label: 'RAM, GB', value: Math.round(usage.ramMb / 1024) },
     { label: 'Disk, GB', value: Math.round(usage.diskGb) },

@@ -1,172 +1,198 @@
+// Renders an audit for a terminal.
 import { byCluster } from '../../core/audit/report.ts';
-import type { AuditedCluster, AuditedResource, AuditReport, Change, Leak, Orphan } from '../../core/audit/types.ts';
+import type { AuditedResource, AuditReport, Change, Leak, Orphan } from '../../core/audit/types.ts';
+import { pluralize, toSentence } from '../../core/words.ts';
 import { groupBy } from '../../plugin/index.ts';
-import { pluralize } from '../../core/words.ts';
+import { layOut, type Layout, type Part, section, type TextTable } from '../layout.ts';
 import { buildAuditTables } from '../rows.ts';
-import { alignColumns, truncateLines, formatSomeNames, renderNotes, joinLines, renderSection } from '../text-layout.ts';
+import { compareByKindAndName, renderFailedListings, tabulate } from '../text-parts.ts';
 import {
   formatAge,
-  formatAuditSummary,
-  formatAuditTitle,
-  formatCounts,
   formatBlock,
-  MAYBE_INSTALLING,
-  formatQuota,
+  formatKindCounts,
+  formatNotes,
   formatScanned,
   formatSize,
-  selectRelevantQuotas,
+  formatSomeNames,
   formatUsage,
+  MAYBE_INSTALLING,
+  selectRelevantQuotas,
 } from '../wording.ts';
+import { formatAuditSummary, formatAuditTitle } from './words.ts';
 
-/** A cluster with up to this many leaks or orphans gets a row for each. Above that, similar ones share a row. */
-const MAX_UNGROUPED_ROWS = 24;
+/** Without `--verbose`, a quota is shown only if this much of it is used, or if some of it can be freed. */
+const HIGH_QUOTA_USE = 0.8;
 
-/** Returns the prefix "TARGET: " for an entry, or nothing if the audit has only one target. */
-type FormatTargetPrefix = (entry: { target: string }) => string;
+const LEAK_HEADINGS: Readonly<Record<Leak['type'], string>> = {
+  remains: 'Leftovers of deleted clusters',
+  'missing-mark': 'Untagged resources, which a teardown by tag would leak',
+  suspected: 'Resources that may belong to a cluster',
+};
 
-export function renderAuditText(report: AuditReport): string {
-  const { targets, comparison } = report;
-  const formatPrefix: FormatTargetPrefix = ({ target }) => (targets.length > 1 ? `${target}: ` : '');
-  const { totals, gaps } = buildAuditTables(report);
-  const since = comparison?.since;
-  const renderChanges = (list: readonly Change[]): string[] =>
-    truncateLines(
-      alignColumns(list.map((one) => [`${formatPrefix(one)}${one.kind}`, one.name || one.id, describeFinding(one)])),
-    );
-  return joinLines([
+/** What every section needs to know. */
+interface View extends Layout {
+  /** Gives an entry's target, or nothing if the audit has only one. An empty column is not printed. */
+  formatTarget(entry: { target: string }): string;
+}
+
+export function renderAuditText(report: AuditReport, layout: Layout = {}): string {
+  const { targets, leaks } = report;
+  const view: View = { ...layout, formatTarget: ({ target }) => (targets.length > 1 ? target : '') };
+  const tables = buildAuditTables(report);
+  const renderEachCluster = <Item extends Leak | Orphan>(
+    items: readonly Item[],
+    render: (group: readonly Item[], view: View) => Part[],
+  ): Part[] =>
+    byCluster(items).flatMap((group) => [formatClusterHeading(group[0] as Item, view), ...render(group, view)]);
+  const parts = [
     formatAuditTitle(report),
-    ...renderSection('Clusters', report.clusters, (clusters) => renderClusters(clusters, formatPrefix)),
-    ...renderSection('Leaks', report.leaks, (leaks) =>
-      byCluster(leaks).flatMap((group) => renderLeaks(group, formatPrefix)),
-    ),
-    ...renderSection('Leaks by likely producer', report.producers, (producers) =>
-      alignColumns(
-        producers.map(({ producer, leaks, missingMarks, clusters, counts }) => [
-          producer,
-          `${pluralize(leaks, 'leak')} in ${pluralize(clusters, 'cluster')}${missingMarks ? `, ${missingMarks} unmarked` : ''}`,
-          formatCounts(counts),
-        ]),
+    ...renderClusters(report, view),
+    ...Object.entries(LEAK_HEADINGS).flatMap(([type, heading]) =>
+      section(
+        heading,
+        leaks.filter((leak) => leak.type === type),
+        (found) => renderEachCluster(found, renderLeaks),
       ),
     ),
-    ...renderSection('Orphans of running clusters', report.orphans, (orphans) =>
-      byCluster(orphans).flatMap((group) => renderOrphans(group, formatPrefix)),
+    ...section(tables.producers.title, layout.verbose ? report.producers : [], () => tables.producers),
+    ...section('Orphans, which their running cluster no longer uses', report.orphans, (orphans) =>
+      renderEachCluster(orphans, renderOrphans),
     ),
-    ...renderSection('Unowned and idle; these are not leaks', report.unowned, (idle) =>
-      renderUnowned(idle, formatPrefix),
-    ),
-    ...renderSection(`New since ${since}`, comparison?.new ?? [], renderChanges),
-    ...renderSection(`Gone since ${since}`, comparison?.gone ?? [], renderChanges),
-    ...renderSection(`Listed on ${since}, and out of sight now`, comparison?.unseen ?? [], renderChanges),
-    ...renderSection('Quota', selectRelevantQuotas(report), (quotas) =>
-      truncateLines(quotas.map((one) => `  ${formatPrefix(one)}${formatQuota(one)}`)),
-    ),
-    ...(totals.rows.length ? ['', 'Totals:', ...alignColumns([totals.head, ...totals.rows])] : []),
-    ...renderSection('Could not see', report.gaps, () => alignColumns(gaps.rows)),
+    ...section('Idle resources that belong to no cluster', report.unowned, (idle) => tabulateIdle(idle, view)),
+    ...renderChanges(report, view),
+    ...renderQuotas(report, view),
+    ...(tables.totals.rows.length ? ['', 'Totals:', { ...tables.totals, isComplete: true }] : []),
+    ...renderFailedListings(report.gaps, targets.length > 1),
     '',
-    ...truncateLines(
-      targets
-        .filter(({ reached }) => reached)
-        .map(({ key, label, resources, scanned }) => {
-          const location = targets.length > 1 ? ` in ${key} (${label})` : '';
-          return `Scanned ${pluralize(resources, 'resource')}${location}: ${formatScanned(scanned) || 'nothing'}.`;
-        }),
-      '',
-    ),
-    ...renderNotes(report.notes),
-    ...(comparison ? [`Since ${since}: ${comparison.new.length} new, ${comparison.gone.length} gone.`] : []),
+    ...(layout.verbose ? renderScanned(report) : []),
+    ...formatNotes(report.notes),
     formatAuditSummary(report),
-  ]);
+  ];
+  return layOut(parts, layout);
 }
 
-function describeFinding({ list, cluster }: Change): string {
-  return { clusters: '', leaks: `leak of ${cluster}`, unowned: 'unowned' }[list];
+function formatClusterHeading(first: Leak | Orphan, view: View): string {
+  const target = view.formatTarget(first);
+  return `  Cluster ${first.cluster}${target && ` in ${target}`}:`;
 }
 
-function renderClusters(clusters: readonly AuditedCluster[], formatPrefix: FormatTargetPrefix): string[] {
-  const heads = alignColumns(
-    clusters.map((cluster) => [
-      `${formatPrefix(cluster)}${cluster.id}`,
+function renderClusters({ clusters }: AuditReport, view: View): Part[] {
+  const head = ['Target', 'Cluster', 'State', 'Age', 'Resources', 'Leaks', 'Orphans', 'Note'];
+  const rows = clusters.map((cluster) => {
+    const notes = [
+      cluster.blocked && `${pluralize(cluster.blocked, 'resource')} would be blocked`,
+      cluster.maybeInstalling && MAYBE_INSTALLING,
+      view.verbose && formatKindCounts(cluster.counts),
+      view.verbose && formatUsage(cluster.usage),
+    ];
+    return [
+      view.formatTarget(cluster),
+      cluster.id,
       cluster.state,
-      `age ${formatAge(cluster.ageSeconds)}`,
-      pluralize(cluster.total, 'resource'),
-      pluralize(cluster.leaks, 'leak'),
-      [
-        cluster.orphans && pluralize(cluster.orphans, 'orphan'),
-        cluster.blocked && `${cluster.blocked} blocked`,
-        cluster.maybeInstalling && MAYBE_INSTALLING,
-      ]
-        .filter(Boolean)
-        .join('; '),
-    ]),
-  );
-  return clusters.flatMap(({ counts, usage }, index) => {
-    const quotaUsed = formatUsage(usage);
-    const details = [formatCounts(counts), quotaUsed && `holds ${quotaUsed}`].filter(Boolean);
-    return [heads[index] ?? '', ...details.map((detail) => `    ${detail}`)];
+      formatAge(cluster.ageSeconds),
+      ...[cluster.total, cluster.leaks, cluster.orphans].map(String),
+      notes.filter(Boolean).join('; '),
+    ];
   });
+  return section('Clusters', clusters, () => ({ head, rows, isComplete: true }));
 }
 
-function renderLeaks(leaks: readonly Leak[], formatPrefix: FormatTargetPrefix): string[] {
-  const first = leaks[0] as Leak;
-  const getGroupKey = ({ key, name, type, kind, producer, maybeInstalling }: Leak): string =>
-    `${type} ${kind} ${producer} ${maybeInstalling} ${leaks.length <= MAX_UNGROUPED_ROWS ? name + key : ''}`;
-  const groups = [...groupBy(leaks, getGroupKey)].sort(([a], [b]) => a.localeCompare(b));
-  const rows = groups.map(([, group]) => {
-    const { type, kind, producer, ageSeconds, evidence, missingMark, maybeInstalling } = group[0] as Leak;
-    const finding = missingMark ? `lacks ${missingMark}; evidence: ${evidence[0]}` : `${type}: ${evidence[0]}`;
-    const details = [finding, maybeInstalling && MAYBE_INSTALLING];
-    return [kind, formatSomeNames(group, 1), formatAge(ageSeconds), producer, details.filter(Boolean).join('; ')];
+/** The leaks are all of one cluster and one type. */
+function renderLeaks(leaks: readonly Leak[], view: View): Part[] {
+  const table = tabulate(leaks.toSorted(compareByKindAndName), view, {
+    getGroupKey: ({ producer, missingMark }) => `${producer} ${missingMark}`,
+    after: {
+      Age: ({ ageSeconds }) => formatAge(ageSeconds),
+      'Created by': ({ producer, type }) => (view.verbose || type === 'missing-mark' ? producer : ''),
+      Missing: ({ missingMark = '', type }) => (type === 'missing-mark' ? missingMark : ''),
+      Evidence: ({ evidence, type }) => (view.verbose || type !== 'missing-mark' ? (evidence[0] ?? '') : ''),
+    },
   });
   const blocks = new Set(leaks.flatMap((leak) => formatBlock(leak) ?? []));
-  const commands = [...groupBy(leaks, ({ command }) => command)].flatMap(([command, group]) => {
-    const { type, caution } = group[0] as Leak;
-    const removal = type === 'suspected' ? `To remove ${formatSomeNames(group, 1)} with the cluster` : 'To remove';
-    const purpose = command?.startsWith('cloudreap repair') ? 'To put the marks back' : removal;
-    if (command === undefined) return [`    ${formatSomeNames(group, 1)}: ${caution}`];
-    return [`    ${purpose}${caution ? ` (careful: ${caution})` : ''}:`, `      ${command}`];
+  const commands = [...groupBy(leaks, ({ command }) => command).values()].flatMap((group): Part[] => {
+    const { command, caution } = group[0] as Leak;
+    const warnings = caution ? [`    ${command ? 'Warning: ' : ''}${toSentence(caution)}`] : [];
+    return command ? [...warnings, `    ${describePurpose(group)}, run:`, { command: `      ${command}` }] : warnings;
   });
   return [
-    `  ${formatPrefix(first)}${first.cluster}`,
-    ...truncateLines(alignColumns(rows, '    '), '    '),
-    ...truncateLines(
-      [...blocks].map((block) => `    Some would stay: ${block}`),
-      '    ',
-    ),
-    ...truncateLines(commands, '    '),
+    { ...table, indent: 4 },
+    ...[...blocks].map((block) => `    Some of them would be kept. ${block}`),
+    ...commands,
   ];
 }
 
-function renderOrphans(orphans: readonly Orphan[], formatPrefix: FormatTargetPrefix): string[] {
-  const first = orphans[0] as Orphan;
-  const getGroupKey = ({ key, name, kind, reason }: Orphan): string =>
-    `${kind} ${reason} ${orphans.length <= MAX_UNGROUPED_ROWS ? name + key : ''}`;
-  const rows = [...groupBy(orphans, getGroupKey)]
-    .sort(([a], [b]) => a.localeCompare(b))
-    .map(([, group]) => {
-      const { kind, ageSeconds, evidence, reason } = group[0] as Orphan;
-      return [
-        kind,
-        formatSomeNames(group, 1) + formatSize(group),
-        formatAge(ageSeconds),
-        [evidence[0], reason].filter(Boolean).join('; '),
-      ];
-    });
+/** Says what the command of these leaks does. */
+function describePurpose(leaks: readonly Leak[]): string {
+  const { type, command } = leaks[0] as Leak;
+  if (command?.startsWith('cloudreap repair')) return 'To add the missing tags';
+  if (type === 'suspected') return `To destroy the cluster, including ${formatSomeNames(leaks, 1)}`;
+  return 'To destroy the cluster, including these resources';
+}
+
+function renderOrphans(orphans: readonly Orphan[], view: View): Part[] {
+  const table = tabulate(orphans.toSorted(compareByKindAndName), view, {
+    getGroupKey: ({ reason = '' }) => reason,
+    after: {
+      Age: ({ ageSeconds }) => formatAge(ageSeconds),
+      Evidence: ({ evidence, reason }, group) => [evidence[0], reason].filter(Boolean).join('; ') + formatSize(group),
+    },
+  });
   const commands = [...new Set(orphans.flatMap(({ command }) => command ?? []))];
   return [
-    `  ${formatPrefix(first)}${first.cluster}`,
-    ...truncateLines(alignColumns(rows, '    '), '    '),
-    ...(commands.length
-      ? ['    To remove them, and leave the cluster:', ...commands.map((command) => `      ${command}`)]
-      : []),
+    { ...table, indent: 4 },
+    ...(commands.length ? ['    To delete them and keep the cluster, run:'] : []),
+    ...commands.map((command) => ({ command: `      ${command}` })),
   ];
 }
 
-function renderUnowned(resources: readonly AuditedResource[], formatPrefix: FormatTargetPrefix): string[] {
+function tabulateIdle(resources: readonly AuditedResource[], view: View): TextTable {
   const rows = resources.map((one) => [
-    `${formatPrefix(one)}${one.kind}`,
+    view.formatTarget(one),
+    one.kind,
     one.name || one.id,
     formatAge(one.ageSeconds),
-    [...one.evidence, formatUsage(one.usage)].filter(Boolean).join('; '),
+    formatUsage(one.usage),
+    one.evidence.join('; '),
   ]);
-  return truncateLines(alignColumns(rows));
+  return { head: ['Target', 'Kind', 'Name', 'Age', 'Uses', 'Evidence'], rows, clips: 'Name' };
+}
+
+function renderChanges({ comparison }: AuditReport, view: View): Part[] {
+  if (!comparison) return [];
+  const { since } = comparison;
+  const describe = ({ list, cluster }: Change): string =>
+    ({ clusters: '', leaks: `leak of ${cluster}`, unowned: 'idle resource' })[list];
+  const tabulateChanges = (changes: readonly Change[]): TextTable => ({
+    head: ['Target', 'Kind', 'Name', 'Finding'],
+    rows: changes.map((one) => [view.formatTarget(one), one.kind, one.name || one.id, describe(one)]),
+  });
+  return [
+    ...section(`New since ${since}`, comparison.new, tabulateChanges),
+    ...section(`Gone since ${since}`, comparison.gone, tabulateChanges),
+    ...section(`Listed on ${since}, but could not be checked now`, comparison.unseen, tabulateChanges),
+    '',
+    `Since ${since}: ${comparison.new.length} new, ${comparison.gone.length} gone.`,
+  ];
+}
+
+function renderQuotas(report: AuditReport, view: View): Part[] {
+  const quotas = selectRelevantQuotas(report).filter(
+    ({ used, limit = Infinity, freeable }) => view.verbose === true || freeable > 0 || used >= HIGH_QUOTA_USE * limit,
+  );
+  const rows = quotas.map((quota) => [
+    view.formatTarget(quota),
+    quota.region ? `${quota.name} in ${quota.region}` : quota.name,
+    ...[quota.used, quota.limit, quota.freeable].map(String),
+  ]);
+  const title = view.verbose ? 'Quotas' : 'Quotas that are nearly full, or can be freed';
+  return section(title, quotas, () => ({ head: ['Target', 'Quota', 'Used', 'Limit', 'Can be freed'], rows }));
+}
+
+function renderScanned({ targets }: AuditReport): string[] {
+  return targets
+    .filter(({ reached }) => reached)
+    .map(({ key, label, resources, scanned }) => {
+      const location = targets.length > 1 ? ` in ${key} (${label})` : '';
+      return `Scanned ${pluralize(resources, 'resource')}${location}: ${formatScanned(scanned) || 'nothing'}.`;
+    });
 }

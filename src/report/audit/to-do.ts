@@ -1,11 +1,10 @@
 // The "What to do" section of an audit's HTML page. It groups the findings into jobs, one for each command to run.
-import { sumUsage, countOccurrences } from '../../core/audit/summary.ts';
+import { sumUsage } from '../../core/audit/summary.ts';
 import type { AuditReport, Leak, Orphan } from '../../core/audit/types.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { type Content, markup } from '../html/markup.ts';
-import { pluralize } from '../../core/words.ts';
-import { formatSomeNames } from '../text-layout.ts';
-import { formatCounts, formatQuota, selectRelevantQuotas, formatUsage } from '../wording.ts';
+import { pluralize, toSentence } from '../../core/words.ts';
+import { countKinds, formatSomeNames, formatQuota, selectRelevantQuotas, formatUsage } from '../wording.ts';
 
 /** Any further jobs are collapsed. */
 const JOBS_SHOWN = 5;
@@ -16,10 +15,10 @@ type Finding = Leak | Orphan;
 
 /** Jobs are listed in this order, except that the first two types rank equally, because both free quota. */
 const JOB_TITLES = {
-  remains: 'Destroy the remains of',
+  remains: 'Delete the leftovers of',
   orphans: 'Prune the orphans of',
-  repair: 'Put the missing marks back on',
-  review: 'Look at what may have leaked from',
+  repair: 'Add the missing ownership tags to',
+  review: 'Review what may have leaked from',
 } as const;
 
 export interface Job {
@@ -78,15 +77,15 @@ export function renderToDoSection(report: AuditReport): Content {
   const hasSeveralTargets = report.targets.length > 1;
   const renderJob = ({ type, target, cluster, findings, command, caution }: Job): Content => {
     const usage = formatUsage(sumUsage(findings));
-    const counts = formatCounts(countOccurrences(findings.map(({ kind }) => kind)));
+    const counts = countKinds(findings);
     const contents = [usage, counts].filter(Boolean).join('; ');
     const data = findings.filter(({ holdsData }) => holdsData).length;
     return markup`<li><b>${JOB_TITLES[type]} ${cluster}</b>${hasSeveralTargets && ` in ${target}`}
-<p>${type === 'remains' || type === 'orphans' ? 'Holds ' : ''}${contents}${data > 0 && markup` <span class="badge leak">${data} with data</span>`}</p>
-${caution && markup`<p class="careful">Careful: ${caution}.</p>`}${
+<p>${type === 'remains' || type === 'orphans' ? 'Uses ' : ''}${contents}${data > 0 && markup` <span class="badge leak">${data} with data</span>`}</p>
+${caution && markup`<p class="careful">Warning: ${toSentence(caution)}</p>`}${
   command
     ? markup`<code>${command}</code>`
-    : markup`<p class="hint">No command is safe without a look at <a href="#resources">the evidence</a>: ${formatSomeNames(findings, 3)}.</p>`
+    : markup`<p class="hint">No command is suggested. Read <a href="#resources">the evidence</a> for ${formatSomeNames(findings, 3)}.</p>`
 }</li>\n`;
   };
   const shown = jobs.slice(0, JOBS_SHOWN);

@@ -1,6 +1,6 @@
 // Draws the dependency graphs of the HTML reports as inline SVG.
 import type { Entry } from '../../core/reports/model.ts';
-import { formatSomeNames } from '../text-layout.ts';
+import { formatSomeNames } from '../wording.ts';
 import { type GraphEdge, type GraphNode, buildGraph, type Tone } from './graph-model.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 
@@ -18,7 +18,7 @@ const TONE_WORDS: Readonly<Record<Tone, string>> = {
   blocked: 'blocked',
   leak: 'leak',
   owned: '',
-  stays: 'stays',
+  stays: 'kept',
 };
 
 export interface ClusterGraph {
@@ -37,7 +37,7 @@ export interface ClusterGraph {
 export function renderGraphSection(graphs: readonly ClusterGraph[]): Content {
   if (!graphs.length) return undefined;
   return markup`<section id="graphs"><h2>Dependency graph${graphs.length > 1 && 's'}</h2>
-<p class="hint">A destroy goes from left to right. A dashed arrow leads to what goes with its carrier, and a red one to what is held. Choose a box to list its resources.</p>
+<p class="hint">Resources are deleted from left to right. A dashed arrow leads to a resource that is deleted with its parent, and a red arrow to one that is blocked. Select a box to list its resources.</p>
 <svg class="defs" aria-hidden="true"><defs>${['order', 'holds'].map(renderArrowhead)}</defs></svg>
 ${graphs.map(renderGraph)}</section>`;
 }

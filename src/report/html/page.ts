@@ -1,6 +1,7 @@
 // The frame that all HTML reports share, and their small tables.
 import { createHash } from 'node:crypto';
 import type { Table } from '../rows.ts';
+import { formatNotes } from '../wording.ts';
 import { type Content, Markup, markup } from './markup.ts';
 import { SCRIPT } from './script.ts';
 import { STYLE } from './style.ts';
@@ -75,7 +76,7 @@ export function renderPage({
 <a class="skip" href="#resources">Skip to the resources</a>
 <main>
 <header><h1>${heading}</h1><p class="hint">${byline}</p>
-<p class="summary ${mood}">${summary}</p>${notes.map((note) => markup`<p class="note">Note: ${note}</p>`)}</header>
+<p class="summary ${mood}">${summary}</p>${formatNotes(notes).map((note) => markup`<p class="note">${note}</p>`)}</header>
 ${lead}<dl id="totals">${tiles}</dl>
 ${sections}
 </main>

@@ -52,7 +52,7 @@ export function renderResourceTable(rows: Iterable<Row>, columns: Partial<Record
 <select id="state" aria-label="Show only"><option value="">Everything</option></select>
 <span id="count" role="status"></span>
 <button id="previous" type="button">Previous</button><button id="next" type="button">Next</button></div>
-<noscript><p class="note">This table needs JavaScript. The same report can be had as CSV or JSON.</p></noscript>
+<noscript><p class="note">This table needs JavaScript. The same report is available as CSV or JSON.</p></noscript>
 <div class="scroll"><table><thead><tr>${headings}</tr></thead><tbody id="rows"></tbody></table></div>
 <script id="data" type="application/json">${embedJson(packRows(rows))}</script></section>
 `;

@@ -1,6 +1,7 @@
 // Selects and groups a report's entries by what the run does with them.
 import { formatName } from '../../core/inventory.ts';
 import type { Entry, Report } from '../../core/reports/model.ts';
+import { toSentence } from '../../core/words.ts';
 import { formatBlock } from '../wording.ts';
 
 export function filterByState({ resources }: Pick<Report, 'resources'>, ...states: Entry['state'][]): Entry[] {
@@ -28,15 +29,28 @@ export function listSuspects(report: Pick<Report, 'resources'>): Entry[] {
 
 export function formatSuspect(entry: Entry): string {
   if (entry.state === 'blocked') return formatBlock(entry) ?? formatName(entry);
-  return `${formatName(entry)} is suspected: ${entry.evidence[0]} (${formatBlock(entry)})`;
+  const suspicion = toSentence(`${formatName(entry)} may belong to the cluster (${entry.evidence[0]})`);
+  return [suspicion, formatBlock(entry)].filter(Boolean).join(' ');
 }
 
+/** Gives the counts that are not zero, such as "33 deleted, 2 detached". */
 export function formatActionCounts(report: Report): string {
   const { deleted, detached } = groupByAction(report);
   const unconfirmed = filterByState(report, 'unconfirmed').length;
-  return report.type === 'plan'
-    ? `${deleted.length} to delete, ${detached.length} to detach`
-    : `${deleted.length} deleted, ${detached.length} detached${unconfirmed ? `, ${unconfirmed} unconfirmed` : ''}`;
+  const isPlan = report.type === 'plan';
+  const counts = [
+    deleted.length
+      ? `${deleted.length} ${isPlan ? 'to delete' : 'deleted'}`
+      : `nothing ${isPlan ? 'to delete' : 'deleted'}`,
+    detached.length && `${detached.length} ${isPlan ? 'to detach' : 'detached'}`,
+    unconfirmed && `${unconfirmed} unconfirmed`,
+  ];
+  return counts.filter(Boolean).join(', ');
+}
+
+/** A refusal is also a note, for readers of the JSON. The summary already gives it, so it is not repeated. */
+export function listNotes({ notes, refusal }: Report): string[] {
+  return notes.filter((note) => note !== refusal);
 }
 
 /** Returns each cluster's report if the run covers several clusters, and otherwise the report itself. */

@@ -3,7 +3,7 @@ import { renderGraphSection } from '../html/graph.ts';
 import { renderPage, renderTableSection } from '../html/page.ts';
 import { renderResourceTable } from '../html/resource-table.ts';
 import { buildResourceRows, buildFailedListingTable, buildScannedTable, buildClusterTable } from '../rows.ts';
-import { groupByAction, filterByState, listClusterReports } from './entries.ts';
+import { groupByAction, filterByState, listClusterReports, listNotes } from './entries.ts';
 import { describeStakes } from './stakes.ts';
 import { describeScope, formatSummary, formatTitle } from './words.ts';
 
@@ -27,15 +27,15 @@ export function renderHtml(report: Report): string {
     byline: report.target.label,
     summary: [...describeStakes(report), formatSummary(report)].join(' '),
     mood: exitCode === 0 ? 'good' : 'bad',
-    notes: report.notes,
+    notes: listNotes(report),
     totals: [
       { label: type === 'plan' ? 'To delete' : 'Deleted', value: deleted.length },
       { label: 'Of those, with data', value: deleted.filter(({ holdsData }) => holdsData).length, alarming: true },
       { label: type === 'plan' ? 'To detach' : 'Detached', value: detached.length },
-      ...(unconfirmed ? [{ label: 'Delete sent, end not seen', value: unconfirmed, alarming: true }] : []),
-      { label: 'Staying', value: filterByState(report, 'stays').length },
-      { label: 'Blocked, held or failed', value: remaining.length, alarming: true },
-      { label: 'Gaps', value: gaps.length, alarming: true },
+      ...(unconfirmed ? [{ label: 'Unconfirmed', value: unconfirmed, alarming: true }] : []),
+      { label: 'Kept', value: filterByState(report, 'stays').length },
+      { label: 'Blocked, postponed or failed', value: remaining.length, alarming: true },
+      { label: 'Failed listings', value: gaps.length, alarming: true },
     ],
     sections: [
       renderTableSection('gaps', buildFailedListingTable(gaps)),

@@ -4,7 +4,7 @@ import { type ClusterState, countOccurrences } from '../../core/audit/summary.ts
 import { listSome } from '../../core/inventory.ts';
 import { type DataTotal, sumData, listUnread } from '../../core/plan/data.ts';
 import type { Report } from '../../core/reports/model.ts';
-import { pluralize } from '../../core/words.ts';
+import { pluralize, toSentence } from '../../core/words.ts';
 import { formatAge, formatCounts } from '../wording.ts';
 import { groupByAction } from './entries.ts';
 import { findWords } from './words.ts';
@@ -12,14 +12,14 @@ import { findWords } from './words.ts';
 const STATES: Readonly<Record<ClusterState, string>> = {
   running: 'is running',
   stopped: 'is stopped',
-  remains: 'has no machine left',
+  remains: 'has no machines left',
   unknown: 'may be running',
 };
 
 const MAX_UNLISTED_NAMED = 3;
 
 export function formatDataAtStake({ count, gb, unsized, unlisted }: DataTotal): string {
-  const unread = unlisted && `not listed: ${listSome(unlisted, MAX_UNLISTED_NAMED)}`;
+  const unread = unlisted && `could not list ${listSome(unlisted, MAX_UNLISTED_NAMED)}`;
   if (!count) return unread ? `unknown (${unread})` : 'no data';
   const parts = [
     count > unsized && `${Math.round(gb * 10) / 10} GB in ${pluralize(count - unsized, 'resource')}`,
@@ -31,9 +31,9 @@ export function formatDataAtStake({ count, gb, unsized, unlisted }: DataTotal): 
 function describeCluster({ state, ageSeconds, caution, extendedUntil }: Report): string[] {
   if (state === undefined) return [];
   return [
-    `It ${STATES[state]}, and ${ageSeconds === undefined ? 'its age is not known' : `is ${formatAge(ageSeconds)} old`}.`,
-    ...(caution ? [`Careful: ${caution}.`] : []),
-    ...(extendedUntil ? [`Careful: it has been extended until ${extendedUntil}.`] : []),
+    `The cluster ${STATES[state]}, and ${ageSeconds === undefined ? 'its age is unknown' : `is ${formatAge(ageSeconds)} old`}.`,
+    ...(caution ? [`Warning: ${toSentence(caution)}`] : []),
+    ...(extendedUntil ? [`Warning: The cluster has been extended until ${extendedUntil}.`] : []),
   ];
 }
 
@@ -43,17 +43,23 @@ function describeClusters(clusters: readonly Report[]): string[] {
     countOccurrences(clusters.flatMap(({ state, resources }) => (resources.length && state) || [])),
   );
   return states
-    ? [`By state: ${states}.${ages.length ? ` The youngest is ${formatAge(Math.min(...ages))} old.` : ''}`]
+    ? [`Clusters by state: ${states}.${ages.length ? ` The youngest is ${formatAge(Math.min(...ages))} old.` : ''}`]
     : [];
 }
 
 export function describeStakes(report: Report): string[] {
-  if (report.type !== 'plan' || report.outcome === 'nothing-found' || findWords(report).tagHeadings) return [];
+  if (
+    report.type !== 'plan' ||
+    report.outcome === 'nothing-found' ||
+    report.refusal !== undefined ||
+    findWords(report).tagHeadings
+  )
+    return [];
   const data = { ...sumData(groupByAction(report).deleted), unlisted: listUnread(report.gaps, report.skipped) };
   return [
     ...(report.clusters ? describeClusters(report.clusters) : describeCluster(report)),
     data.count || data.unlisted
       ? `Data that would be lost: ${formatDataAtStake(data)}.`
-      : 'No data would be lost, beyond what is on root disks.',
+      : 'No data would be lost, apart from what is on root disks.',
   ];
 }

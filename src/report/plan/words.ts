@@ -1,9 +1,8 @@
 // The title and summary of each command's report. A command that is not listed here gets generic ones.
 import type { Entry, Report } from '../../core/reports/model.ts';
+import { pluralize, toSentence } from '../../core/words.ts';
 import { adviseOnIncomplete } from '../advice.ts';
-import { pluralize } from '../../core/words.ts';
-import { formatScanned } from '../wording.ts';
-import { groupByAction, formatActionCounts, filterByState, listSuspects } from './entries.ts';
+import { filterByState, formatActionCounts, groupByAction, listSuspects } from './entries.ts';
 
 interface CommandWords {
   /** Names what the run is about. The word "in" and the target's name follow it. */
@@ -14,75 +13,70 @@ interface CommandWords {
    * Set for a command that only writes tags. It gives each section's heading, and the states that the section lists.
    */
   tagHeadings?: readonly (readonly [heading: string, ...states: Entry['state'][]])[];
-  /**
-   * Set for a command that selects individual resources. Its report gives each resource with data a row of its own for
-   * approval, and gives the reason for each resource that is skipped.
-   */
+  /** Set for a command that selects individual resources. Its report gives the reason for each one that is skipped. */
   picksResources?: boolean;
 }
 
-const BLOCKED = 'Blocked. A person has to decide.';
+const RESOLVE_BLOCKS = 'Resolve the blocks, then run the command again.';
+const UNCHANGED = 'Nothing has been changed.';
+const VERIFIED = 'A final scan shows that they are gone.';
 
 const DESTROY: CommandWords = {
   title({ clusters, tags, cluster }) {
     if (clusters) return pluralize(clusters.length, 'cluster');
-    return tags ? `What is tagged ${tags.join(' and ')}` : `Cluster ${cluster}`;
+    return tags ? `Resources tagged ${tags.join(' and ')}` : `Cluster ${cluster}`;
   },
   summary(report) {
     const notRemoved = filterByState(report, 'stays');
     const kept = notRemoved.filter(({ verdict }) => verdict === 'kept');
-    const spared = notRemoved.filter(({ spared: wasSpared, verdict }) => wasSpared && verdict !== 'suspected');
-    const done = `Destroyed: ${formatActionCounts(report)}. A fresh scan finds nothing more to remove.`;
+    const changed = notRemoved.filter(({ spared, verdict }) => spared && verdict !== 'suspected');
+    const done = `Destroyed: ${formatActionCounts(report)}. A final scan found nothing left to delete.`;
     return (
-      describeRemoval(report, `Nothing of ${describeScope(report)}`, done) +
-      formatKeptCount('kept resource', kept) +
-      formatKeptCount('planned resource', spared, ", as no longer the cluster's") +
-      formatKeptCount('suspected resource', listSuspects(report))
+      describeRemoval(report, describeNothingFound(report), done) +
+      formatRemainder(kept, 'protected resource', 'kept') +
+      formatRemainder(changed, 'resource', 'skipped, after changing during the run') +
+      formatRemainder(listSuspects(report), 'suspected resource', 'not deleted')
     );
   },
 };
 
 const PRUNE: CommandWords = {
   title: ({ cluster }) => (cluster === undefined ? 'Orphans' : `Orphans of cluster ${cluster}`),
-  summary(report) {
-    const { length } = filterByState(report, 'stays');
-    const done = `Pruned: ${formatActionCounts(report)}. A fresh scan shows that they are gone.`;
-    const skipped = length ? ` ${length} ${length > 1 ? 'near misses stay' : 'near miss stays'}.` : '';
-    return describeRemoval(report, 'Nothing to prune', done) + skipped;
-  },
+  summary: (report) =>
+    describeRemoval(report, 'There is nothing to prune.', `Pruned: ${formatActionCounts(report)}. ${VERIFIED}`) +
+    formatRemainder(filterByState(report, 'stays'), 'resource', 'skipped'),
   picksResources: true,
 };
 
 const GENERAL: CommandWords = {
   title: ({ command }) => `Resources to ${command}`,
-  summary(report) {
-    const done = `Done: ${formatActionCounts(report)}. A fresh scan shows that they are gone.`;
-    return (
-      describeRemoval(report, `Nothing to ${report.command}`, done) +
-      formatKeptCount('resource', filterByState(report, 'stays'))
-    );
-  },
+  summary: (report) =>
+    describeRemoval(
+      report,
+      `There is nothing to ${report.command}.`,
+      `Done: ${formatActionCounts(report)}. ${VERIFIED}`,
+    ) + formatRemainder(filterByState(report, 'stays'), 'resource', 'skipped'),
   picksResources: true,
 };
 
 const REPAIR: CommandWords = {
-  title: ({ cluster }) => (cluster === undefined ? 'Missing marks' : `Missing marks of cluster ${cluster}`),
+  title: ({ cluster }) => `Missing ownership tags${cluster === undefined ? '' : ` of cluster ${cluster}`}`,
   summary(report) {
     const isPlan = report.type === 'plan';
-    const marks = pluralize(filterByState(report, isPlan ? 'planned' : 'tagged').length, 'mark');
-    if (report.outcome === 'planned') return `Plan: ${marks} to put back. Nothing has been changed.`;
-    if (report.outcome === 'nothing-found') return 'No mark can be put back.';
-    if (report.outcome === 'blocked') return BLOCKED;
-    if (report.outcome === 'incomplete')
-      return `Incomplete: ${marks} ${isPlan ? 'to ' : ''}put back. ${adviseOnIncomplete(report)}`;
-    return `Repaired: ${marks} put back, as a fresh scan shows.`;
+    const count = pluralize(filterByState(report, isPlan ? 'planned' : 'tagged').length, 'tag');
+    const tags = `${count} ${isPlan ? 'to add' : 'added'}`;
+    if (report.outcome === 'planned') return `Plan: ${tags}. ${UNCHANGED}`;
+    if (report.outcome === 'nothing-found') return 'There is no tag to add.';
+    if (report.outcome === 'blocked') return `Blocked. ${RESOLVE_BLOCKS}`;
+    if (report.outcome === 'incomplete') return `Incomplete: ${tags}. ${adviseOnIncomplete(report)}`;
+    return `Repaired: ${tags}. A final scan shows them.`;
   },
   tagHeadings: [
-    ['To mark', 'planned'],
-    ['Marked', 'tagged'],
-    ['Left unmarked', 'stays'],
+    ['To tag', 'planned'],
+    ['Tagged', 'tagged'],
+    ['Skipped', 'stays'],
     ['Failed', 'failed', 'unconfirmed', 'left'],
-    ['Held back', 'held'],
+    ['Postponed', 'held'],
   ],
 };
 
@@ -90,9 +84,9 @@ const WORDS: Readonly<Record<string, CommandWords>> = {
   destroy: DESTROY,
   prune: PRUNE,
   repair: REPAIR,
-  extend: createProtectionWords('Mark written on'),
-  keep: createProtectionWords('Mark written on'),
-  unkeep: createProtectionWords('Mark lifted from'),
+  extend: createProtectionWords('Tagged'),
+  keep: createProtectionWords('Tagged'),
+  unkeep: createProtectionWords('Tag changed'),
 };
 
 export function findWords({ command }: Report): CommandWords {
@@ -104,28 +98,51 @@ export function formatTitle(report: Report): string {
 }
 
 export function formatSummary(report: Report): string {
-  return findWords(report).summary(report);
+  const { refusal, outcome, gaps } = report;
+  if (refusal === undefined) return findWords(report).summary(report);
+  const { deleted, detached } = groupByAction(report);
+  const hasBegun = deleted.length + detached.length + filterByState(report, 'unconfirmed').length > 0;
+  const start = hasBegun ? `Stopped with ${formatActionCounts(report)}` : 'Refused';
+  const failures = outcome === 'incomplete' && gaps.length ? ` ${pluralize(gaps.length, 'listing')} failed.` : '';
+  return `${start}: ${toSentence(refusal)}${failures}`;
 }
 
-/** Names what the run covers, in a form that can follow "Nothing of". */
+/** Names what the run covers, for a heading. */
 export function describeScope({ clusters, tags, cluster = 'every cluster' }: Report): string {
-  if (clusters) return clusters.length ? 'these clusters' : 'a selected cluster';
-  return tags ? `what is tagged ${tags.join(' and ')}` : cluster;
+  if (clusters) return pluralize(clusters.length, 'cluster');
+  return tags ? `resources tagged ${tags.join(' and ')}` : cluster;
+}
+
+function describeNothingFound({ clusters, tags, cluster }: Report): string {
+  if (clusters) return clusters.length ? 'No resources of these clusters were found.' : 'No cluster was selected.';
+  return tags ? `No resources are tagged ${tags.join(' and ')}.` : `No resources of cluster ${cluster} were found.`;
 }
 
 function describeRemoval(report: Report, nothing: string, done: string): string {
-  const { type, outcome, scanned, gaps } = report;
-  if (outcome === 'nothing-found') return `${nothing} was found. Looked at: ${formatScanned(scanned)}.`;
-  if (outcome === 'planned') return `Plan: ${formatActionCounts(report)}. Nothing has been changed.`;
-  const { remaining } = groupByAction(report);
-  const counts = `${formatActionCounts(report)}, ${remaining.length} ${type === 'plan' ? 'would remain' : 'remaining'}`;
-  if (outcome === 'blocked') return `Blocked: ${counts}. A person has to decide.`;
-  if (outcome !== 'incomplete') return done;
-  return `Incomplete: ${counts}${gaps.length ? `, ${pluralize(gaps.length, 'gap')}` : ''}. ${adviseOnIncomplete(report)}`;
+  const { type, outcome, gaps } = report;
+  if (outcome === 'nothing-found') return nothing;
+  if (outcome === 'planned') return `Plan: ${formatActionCounts(report)}. ${UNCHANGED}`;
+  if (outcome !== 'blocked' && outcome !== 'incomplete') return done;
+  const count = (label: string, ...states: Entry['state'][]): string | 0 => {
+    const { length } = filterByState(report, ...states);
+    return length && `${length} ${label}`;
+  };
+  const counts = [
+    formatActionCounts(report),
+    count('blocked', 'blocked'),
+    count('failed', 'failed'),
+    count('postponed', 'held'),
+    count('not reached', 'left'),
+    gaps.length && pluralize(gaps.length, 'failed listing'),
+  ].filter(Boolean);
+  const advice = outcome === 'blocked' ? RESOLVE_BLOCKS : adviseOnIncomplete(report);
+  const unchanged = type === 'plan' ? ` ${UNCHANGED}` : '';
+  return `${outcome === 'blocked' ? 'Blocked' : 'Incomplete'}: ${counts.join(', ')}.${unchanged} ${advice}`;
 }
 
-function formatKeptCount(noun: string, { length }: readonly Entry[], suffix = ''): string {
-  return length ? ` ${pluralize(length, noun)} ${length > 1 ? 'stay' : 'stays'}${suffix}.` : '';
+/** Gives a sentence such as " 2 suspected resources are not deleted.", or nothing if there are none. */
+function formatRemainder({ length }: readonly Entry[], noun: string, participle: string): string {
+  return length ? ` ${pluralize(length, noun)} ${length > 1 ? 'are' : 'is'} ${participle}.` : '';
 }
 
 function createProtectionWords(written: string): CommandWords {
@@ -134,7 +151,7 @@ function createProtectionWords(written: string): CommandWords {
     summary: (report) => `${describeProtectionOutcome(report)} ${describeProtectionInForce(report)}`,
     tagHeadings: [
       [written, 'tagged', 'unconfirmed'],
-      ['Refused', 'failed', 'stays', 'left'],
+      ['Could not be tagged', 'failed', 'stays', 'left'],
     ],
   };
 }
@@ -142,12 +159,12 @@ function createProtectionWords(written: string): CommandWords {
 function describeProtectionOutcome(report: Report): string {
   if (report.outcome === 'unchanged') return 'Nothing had to change.';
   if (report.outcome === 'incomplete')
-    return `Incomplete: no scan shows what you asked for. ${adviseOnIncomplete(report)}`;
-  return report.outcome === 'blocked' ? BLOCKED : 'Done.';
+    return `Incomplete: the change could not be confirmed. ${adviseOnIncomplete(report)}`;
+  return report.outcome === 'blocked' ? 'Blocked: the change could not be made.' : 'Done.';
 }
 
 function describeProtectionInForce({ cluster, kept, notBefore }: Report): string {
-  if (kept !== undefined) return `${cluster} is kept, and no sweep takes it: ${kept}.`;
-  if (notBefore !== undefined) return `No sweep takes ${cluster} before ${notBefore}.`;
-  return `Nothing that was seen keeps a sweep from taking ${cluster}.`;
+  if (kept !== undefined) return `No sweep will delete cluster ${cluster}, because ${kept}.`;
+  if (notBefore !== undefined) return `No sweep will delete cluster ${cluster} before ${notBefore}.`;
+  return `No tag or rule was found that protects cluster ${cluster} from a sweep.`;
 }
