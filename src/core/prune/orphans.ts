@@ -277,6 +277,6 @@ function classifyUnowned(resource: Resource): Purpose['type'] {
 
 function describeSymptom({ idle, purpose, role }: Resource): string {
   if (role === 'machine') return 'it is powered off or has failed';
-  if (idle !== undefined) return `it is unused (${idle})`;
+  if (idle !== undefined) return idle;
   return purpose?.type === 'machine-part' ? 'it is not attached' : "a cluster's controller created it";
 }
