@@ -21,9 +21,8 @@ export async function startDemo(): Promise<Demo> {
   for (const { id } of [...dead.masters, ...dead.workers]) Object.assign(cloud.get(id) ?? {}, { stopped: true });
   const served = await serveAzure(cloud);
   return {
-    story: `A CI job left the three-zone cluster ${DEAD} in a simulated Azure subscription, where it shares a DNS zone with the live cluster ${LIVE}.`,
+    story: `A CI job left the cluster ${DEAD} behind. It shares a DNS zone with ${LIVE}, which is in use.`,
     cluster: DEAD,
-    running: { cluster: LIVE },
     env: served.env,
     flags: served.flags,
     close: () => served.close(),

@@ -1,11 +1,6 @@
 import type { Demo } from '../../src/cli/io.ts';
-import { csi, openshift, persistentVolume, service } from '../kubernetes/objects.ts';
-import { startKubernetes } from '../kubernetes/server.ts';
 import { type SimulatedOpenStack, startOpenStack } from './index.ts';
 import {
-  CINDER_CLUSTER,
-  MANILA_CLUSTER,
-  providerIds,
   seedCluster,
   seedLeakedPort,
   seedPersistentVolume,
@@ -21,24 +16,16 @@ const DAY = 86_400_000;
 
 function seedDeadCluster(cloud: SimulatedOpenStack, site: Site): void {
   const seed = cloud.seed({ ageMs: 6 * DAY });
-  const cluster = seedCluster(seed, DEAD, { site, untaggedWorkers: true });
-  seed.floatingIp({ port_id: cluster.apiPort.id, description: 'api.ci.example.com' });
-  seedService(seed, DEAD, site.subnet, 'shop', 'storefront');
-  const volume = seedPersistentVolume(seed, DEAD, 'pvc-7c9e6679-7425-40de-944b-e07fc1f90ae7', 100);
-  for (const { server } of cluster.workers.slice(0, 1)) seed.attach(volume, server);
-  seed.snapshot(volume, {
-    name: 'snapshot-16fd2706-8baf-433b-82eb-8c7fada847da',
-    metadata: { [CINDER_CLUSTER]: DEAD },
-  });
-  seed.share({ name: 'pvc-9b2f41c0-5d1e-4c57-a3e8-62f0d7b1c944', size: 50, metadata: { [MANILA_CLUSTER]: DEAD } });
-  seedRegistry(seed, DEAD, 1200);
+  const cluster = seedCluster(seed, DEAD, { site, masters: 1, workers: 1, untaggedWorkers: true });
+  const volume = seedPersistentVolume(seed, DEAD, 'pvc-7c9e6679', 100);
+  for (const { server } of cluster.workers) seed.attach(volume, server);
 }
 
 export async function demo(): Promise<Demo> {
   const deleteMs = { server: 400, loadBalancer: 600, volume: 100, snapshot: 100, share: 200 };
   const flavor = { name: 'm1.xlarge', vcpus: 4, ram: 16_384, disk: 100 };
-  const quotas = { instances: 20, cores: 64, ram: 262_144, port: 50, floatingip: 6, volumes: 10, gigabytes: 1000 };
-  const { cloud, env, close } = await startOpenStack({ deleteMs, flavor, quotas });
+  const quotas = { instances: 20, cores: 64, ram: 262_144, port: 50, floatingip: 10, volumes: 10, gigabytes: 1000 };
+  const { cloud, env, close } = await startOpenStack({ deleteMs, flavor, quotas, trunkRule: 'ovn' });
 
   const user = cloud.seed({ ageMs: 90 * DAY });
   const site = seedSite(user, { network: 'team-net', subnet: 'team-subnet', router: 'team-router' });
@@ -57,20 +44,13 @@ export async function demo(): Promise<Demo> {
   seedRegistry(neighbour, LIVE, 40);
   seedLeakedPort(neighbour, LIVE, live.network, `${LIVE}-worker-0-b7x2k`);
   seedService(neighbour, LIVE, live.subnet, 'shop', 'summer-sale');
-  const claimed = persistentVolume(volume.name, csi('cinder.csi.openstack.org', volume.id), 'Bound');
-  const kubernetes = await startKubernetes([
-    ...openshift(LIVE, providerIds(live)),
-    service('shop/storefront'),
-    claimed,
-  ]);
 
   seedDeadCluster(cloud, site);
   return {
-    story: `${DEAD} ran on the team's own network, its worker ports and trunks lack the cluster's tag, and ${LIVE} is live beside it.`,
+    story: `A CI job left the cluster ${DEAD} behind, beside ${LIVE}, which is in use.`,
     cluster: DEAD,
-    running: { cluster: LIVE, kubeconfig: kubernetes.kubeconfig },
     env,
     flags: ['--provider', 'openstack'],
-    close: () => close().then(kubernetes.close),
+    close,
   };
 }

@@ -1,12 +1,9 @@
 import { X509Certificate } from 'node:crypto';
 import type { Demo } from '../../src/cli/io.ts';
-import { openshift } from '../kubernetes/objects.ts';
-import { startKubernetes } from '../kubernetes/server.ts';
 import { makeCertificate } from '../shared/certificate.ts';
 import { Front, listen } from '../shared/server.ts';
 import { seedCluster } from './seed.ts';
 import { govcEnv, SimulatedVCenter } from './simulator.ts';
-import { buildBiosUuid } from './state.ts';
 
 const DEAD = 'ci-4711-x7k2p';
 const LIVE = 'prod-9qzvt';
@@ -18,15 +15,13 @@ export async function startDemo(): Promise<Demo> {
   const { state } = simulator;
   const live = await seedCluster(state, LIVE, { vms: 5, volumes: 1, createdAt: daysAgo(140) });
   state.attachVolume(live.vms[3] as string, live.volumes[0] as string);
-  const machines = live.vms.map((vm) => [state.entity(vm).name, `vsphere://${buildBiosUuid(vm)}`] as const);
-  const kubernetes = await startKubernetes(openshift(LIVE, machines));
   state.attachTag(
     live.tag,
     state.vm(`${LIVE}-worker-0-b7x2k`, { folder: live.folder, power: 'poweredOff', createdAt: daysAgo(60) }),
   );
 
   const createdAt = daysAgo(9);
-  const dead = await seedCluster(state, DEAD, { vms: 4, volumes: 2, power: 'poweredOff', createdAt });
+  const dead = await seedCluster(state, DEAD, { vms: 4, volumes: 1, power: 'poweredOff', createdAt });
   const worker = dead.vms[3] as string;
   const volume = dead.volumes[0] as string;
   state.vm(`${DEAD}-worker-0-m4xq8`, { folder: dead.folder, power: 'poweredOff', createdAt });
@@ -40,13 +35,10 @@ export async function startDemo(): Promise<Demo> {
   const certificate = makeCertificate();
   const server = await listen(new Front(simulator), certificate);
   return {
-    story:
-      `A vCenter holds the live cluster ${LIVE} and the dead ${DEAD}, ` +
-      "which has a worker that was never tagged and a node with somebody else's disk attached.",
+    story: `A CI job left the cluster ${DEAD} behind in a vCenter, beside ${LIVE}, which is in use.`,
     cluster: DEAD,
-    running: { cluster: LIVE, kubeconfig: kubernetes.kubeconfig },
     env: govcEnv(server.url),
     flags: ['--provider', 'vsphere', '--vcenter-thumbprint', new X509Certificate(certificate.cert).fingerprint256],
-    close: () => server.close().then(kubernetes.close),
+    close: () => server.close(),
   };
 }

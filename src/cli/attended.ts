@@ -40,7 +40,7 @@ export async function runAttended<Request>(
   function announce(preview: Report, warnings: readonly string[]): void {
     // Without a prompt no plan is shown, so the warnings are printed now. The result would come too late for anyone to
     // interrupt the run, and a run that is killed prints no result at all.
-    for (const warning of warnings) context.say(`Warning: ${toSentence(warning)}`);
+    for (const warning of warnings) context.say(toSentence(warning));
     for (const suspect of listSuspects(preview)) context.say(`Not deleting: ${formatSuspect(suspect)}`);
     startProgress(preview);
   }

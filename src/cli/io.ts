@@ -21,8 +21,6 @@ export interface Demo {
   /** One sentence that introduces the demo. */
   story: string;
   cluster: string;
-  /** The running cluster, which has orphans. */
-  running?: { cluster: string; kubeconfig?: string };
   /** The complete environment that points a command at the simulator, together with `flags`. */
   env: Record<string, string>;
   flags: string[];

@@ -23,7 +23,7 @@ export function formatKind(kind: string): string {
  * name that a user chose.
  */
 export function toSentence(clause: string): string {
-  const text = /^(?!cloudreap|vcenter)[a-z]+[ ,]/.test(clause)
+  const text = /^(?!cloudreap|vcenter)[a-z]+[ ,:]/.test(clause)
     ? clause.charAt(0).toUpperCase() + clause.slice(1)
     : clause;
   return /[.?!]$/.test(text) ? text : `${text}.`;

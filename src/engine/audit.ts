@@ -1,4 +1,5 @@
 import { auditInventory, type AuditRequest } from '../core/audit/scan.ts';
+import { addClusterStatus } from '../core/audit/status.ts';
 import type { AuditPart } from '../core/audit/types.ts';
 import type { Ownership } from '../core/ownership/ownership.ts';
 import { gatherFacts, type OutsideFacts } from './guards/facts.ts';
@@ -12,11 +13,10 @@ export function auditScan(
   outside?: OutsideFacts,
 ): AuditPart {
   const { description, skipped, quirks, kinds, wording } = target;
-  return auditInventory(
-    gatherFacts(target, ownership, outside),
-    { target: description, skipped, quirks, kinds, wording },
-    request,
-  );
+  const facts = gatherFacts(target, ownership, outside);
+  const part = auditInventory(facts, { target: description, skipped, quirks, kinds, wording }, request);
+  addClusterStatus(part, facts, request.ownerTags);
+  return part;
 }
 
 /** Describes a target whose login or scan failed. It is reported as one failed listing that covers everything. */

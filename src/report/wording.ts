@@ -7,6 +7,9 @@ import type { Entry } from '../core/reports/model.ts';
 import { formatDuration, type Gap, groupBy, quoteArgument, type Usage } from '../plugin/index.ts';
 import { formatKind, pluralize, toSentence } from '../core/words.ts';
 
+/** A note that starts with this is a warning. */
+const WARNING = 'warning: ';
+
 export const MAYBE_INSTALLING = 'may still be installing';
 
 export const LEAK_WORDS: Readonly<Record<Leak['type'], string>> = {
@@ -55,7 +58,9 @@ export function formatSomeNames(entries: readonly { name: string; id: string }[]
 }
 
 export function formatNotes(notes: readonly string[]): string[] {
-  return notes.map((note) => `Note: ${toSentence(note)}`);
+  return notes.map((note) =>
+    note.startsWith(WARNING) ? `Warning: ${toSentence(note.slice(WARNING.length))}` : `Note: ${toSentence(note)}`,
+  );
 }
 
 export function formatSkippedServices(skipped: readonly string[]): string {

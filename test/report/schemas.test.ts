@@ -7,7 +7,7 @@ import {
   pruneSchema,
   repairSchema,
 } from '../../src/core/reports/released.ts';
-import { auditSchema } from '../../src/report/schemas/audit.ts';
+import { auditSchema, listSchema } from '../../src/report/schemas/audit.ts';
 import { doctorSchema, explainSchema } from '../../src/report/schemas/inspection.ts';
 import { errorSchema, historySchema } from '../../src/report/schemas/records.ts';
 import { savedPlanSchema } from '../../src/stored/saved-plan.ts';
@@ -16,6 +16,7 @@ import { expectSchema } from './schemas.ts';
 
 const SHAPES = {
   audit: auditSchema,
+  list: listSchema,
   plan: planSchema,
   // A file that an earlier release saved still fits the schema of that name.
   'saved-plan': z.union([savedPlanSchema, savedPlan1Schema]).meta({ title: 'cloudreap saved plan' }),

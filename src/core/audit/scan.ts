@@ -29,6 +29,8 @@ export interface AuditRequest {
   /** Narrows the audit to one cluster. */
   cluster?: string;
   minAgeMs?: number;
+  /** The tag keys whose value names a cluster's owner. */
+  ownerTags?: readonly string[];
   /** The flags with which a printed command reaches the same target. */
   flags?: readonly string[];
   olderThanMs?: number;

@@ -29,8 +29,18 @@ export interface Removal {
   caution?: string;
 }
 
+export interface ClusterProtection {
+  /** `keep` has no end, `until` is an extension or an expiry time, and `live` is an entry in a live source. */
+  type: 'keep' | 'until' | 'live';
+  reason: string;
+  until?: string;
+}
+
 export interface AuditedCluster extends ClusterSummary, Removal {
   target: string;
+  /** The values of its owner tags. */
+  owner?: string;
+  protection?: ClusterProtection;
   leaks: number;
   orphans: number;
   /** How many of its resources a destroy would have to leave for a person to decide. */

@@ -135,6 +135,11 @@ function findStartState(facts: GuardFacts, cluster: string, states: readonly Clu
   return mark?.startedAt === undefined ? undefined : (mark.startedIn ?? 'remains');
 }
 
+/** Gives the keep tag, keep rule, extension or live source that spares the cluster whatever its state and age. */
+export function findProtectingGuard(facts: GuardFacts, cluster: string): Objection | undefined {
+  return checkProtection(facts, cluster) ?? checkWanted(facts, cluster);
+}
+
 function checkWanted({ live }: GuardFacts, cluster: string): Objection | undefined {
   const reason = live.wanted.get(cluster.toLowerCase());
   return reason === undefined ? undefined : { guard: 'wanted', reason };

@@ -42,10 +42,10 @@ export function tabulateDeletions(entries: readonly Entry[], layout: Layout): Te
   const byEvidence = groupBy(entries, (entry) => `${entry.kind} ${formatEvidence(entry)}`);
   function getGroupKey(entry: Entry): string {
     // An ownership tag that several resources share gets a row of its own. Other evidence may differ for each resource,
-    // so it is grouped by its first word.
+    // so it is grouped by its first few words, which come before any name.
     const evidence = formatEvidence(entry);
     const isSharedTag = entry.verdict === 'marked' && (byEvidence.get(`${entry.kind} ${evidence}`)?.length ?? 0) > 1;
-    return `${entry.order} ${entry.verdict} ${isSharedTag ? evidence : evidence.split(' ', 1)[0]}`;
+    return `${entry.order} ${entry.verdict} ${isSharedTag ? evidence : evidence.split(' ', evidence.startsWith('it ') ? 4 : 1).join(' ')}`;
   }
   function formatSharedEvidence(first: Entry, group: readonly Entry[]): string {
     const isSame = group.every((entry) => formatEvidence(entry) === formatEvidence(first));

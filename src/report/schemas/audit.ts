@@ -1,6 +1,7 @@
 // The schema of the JSON that `audit` prints.
 import { z } from 'zod';
 import type { Comparable } from '../../core/audit/compare.ts';
+import type { ListReport } from '../../core/audit/listing.ts';
 import type { AuditReport } from '../../core/audit/types.ts';
 import {
   clusterState,
@@ -24,7 +25,7 @@ const amount = z.number();
 const usage = z.object({ cores: amount, ramMb: amount, diskGb: amount, floatingIps: amount, loadBalancers: amount });
 
 const removal = {
-  command: z.string().optional().describe('For a POSIX shell. At a terminal it asks first'),
+  command: z.string().optional().describe('A command for a POSIX shell. At a terminal it asks for confirmation'),
   caution: z.string().optional().describe('What to know before running the command'),
 };
 
@@ -34,6 +35,11 @@ const cluster = z.object({
   state: clusterState,
   ...age,
   newestAt: time.optional(),
+  owner: z.string().optional().describe('The values of its owner tags'),
+  protection: z
+    .object({ type: z.enum(['keep', 'until', 'live']), reason: z.string(), until: time.optional() })
+    .optional()
+    .describe('What spares it from a sweep or a selection, whatever its state and age'),
   machines: count,
   total: count,
   counts,
@@ -69,7 +75,7 @@ const leak = audited.extend({
 const orphan = audited.extend({
   cluster: z.string(),
   type: z.enum(['machine', 'machine-part', 'service', 'address', 'data', 'copy']),
-  reason: z.string().optional().describe('Why it is only reported'),
+  reason: z.string().optional().describe('Why a prune would only report it'),
   command: removal.command,
 });
 
@@ -80,9 +86,9 @@ const quota = z.object({
   region: z.string().optional(),
   used: amount,
   limit: amount.optional().describe('Absent if there is none'),
-  leaks: amount.describe('How much of it the leaks hold'),
-  orphans: amount.describe('How much of it the orphans hold'),
-  freeable: amount.describe('What the printed commands would remove of dead clusters and of orphans'),
+  leaks: amount.describe('How much of the quota the leaks use'),
+  orphans: amount.describe('How much of the quota the orphans use'),
+  freeable: amount.describe('How much the suggested commands would free'),
 });
 
 const totals = z.object({ clusters: count, leaks: count, orphans: count, unowned: count, gaps: count });
@@ -100,10 +106,10 @@ export const auditSchema = z
     schemaVersion: z.literal(1),
     type: z.literal('audit'),
     generatedAt: time,
-    cluster: z.string().optional().describe('The cluster that the audit was narrowed to'),
+    cluster: z.string().optional().describe('The cluster that the audit was limited to'),
     outcome: z.enum(['clean', 'nothing-found', 'leaks-found', 'incomplete']).describe('Orphans count as leaks here'),
     exitCode: z.literal([0, 1, 4]),
-    totals: totals.extend({ usage: usage.describe('What the clusters hold') }),
+    totals: totals.extend({ usage: usage.describe('The quota that the clusters use') }),
     targets: z.array(auditedTarget.extend({ totals })),
     gaps: z.array(gap.extend({ target: targetKey })),
     notes: texts,
@@ -118,11 +124,34 @@ export const auditSchema = z
         since: time,
         new: changes,
         gone: changes,
-        unseen: changes.describe('Hidden now, so not known to be gone'),
+        unseen: changes.describe('Entries that could not be checked now, and so are not known to be gone'),
       })
       .optional(),
   })
   .meta({ title: 'cloudreap audit' }) satisfies z.ZodType<AuditReport>;
+
+export const listSchema = auditSchema
+  .pick({ schemaVersion: true, gaps: true, notes: true })
+  .extend({
+    type: z.literal('list'),
+    outcome: z.enum(['found', 'nothing-found', 'incomplete']),
+    exitCode: z.literal([0, 1]),
+    targets: z.array(auditedTarget),
+    clusters: z.array(
+      cluster.pick({
+        target: true,
+        id: true,
+        state: true,
+        createdAt: true,
+        ageSeconds: true,
+        machines: true,
+        total: true,
+        owner: true,
+        protection: true,
+      }),
+    ),
+  })
+  .meta({ title: 'cloudreap list' }) satisfies z.ZodType<ListReport>;
 
 /** The parts of an earlier audit that `--compare` needs. The rest is dropped, because an audit can be large. */
 export const comparableSchema = auditSchema

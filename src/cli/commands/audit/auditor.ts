@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { listPruneOptions } from '../../../core/audit/removal.ts';
 import type { AuditRequest } from '../../../core/audit/scan.ts';
+import { addClusterStatus } from '../../../core/audit/status.ts';
 import { guardSuggestions, listSuggested } from '../../../core/audit/suggestions.ts';
 import type { AuditPart } from '../../../core/audit/types.ts';
 import type { GuardFacts, OtherTarget } from '../../../core/guards/facts.ts';
@@ -18,11 +19,11 @@ import { checkKubeconfigs, planOrphans } from '../../../operations/prune/plan.ts
 import { messageOf, withLifetime } from '../../../plugin/index.ts';
 import { formatTargetName, type TargetSpec, listWildcardSettings } from '../../../targets/open.ts';
 import { type DiscoveredTarget, withDiscovery } from '../../../targets/survey.ts';
+import type { TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
 import type { OpenSources } from '../../guard-sources.ts';
 import { formatTargetFlags } from '../../../targets/flags.ts';
 import { withDiscoveredTargetInTime } from '../../targets.ts';
-import type { Flags } from './flags.ts';
 
 const TARGETS_AT_ONCE = 4;
 /**
@@ -33,11 +34,12 @@ const MAX_SITES_WITH_ALL_QUOTAS = 20;
 
 interface Job {
   context: Context;
-  flags: Flags;
+  flags: TargetFlags;
   specs: readonly TargetSpec[];
   request: Omit<AuditRequest, 'now'> & OwnershipPolicy & { olderThanMs: number };
   timeoutMs: number;
   readRoots?: ReadRoots;
+  skipsQuotas?: boolean;
 }
 
 /** What the guards need to know about one site, after all sites have been scanned. */
@@ -95,7 +97,9 @@ export class Auditor {
       const others = this.#sites.flatMap((there) =>
         there === here ? [] : { ...there.place, isSameTarget: there.spec.name === here.spec.name },
       );
-      guardSuggestions(here.audited.part, { ...here.audited.facts, others }, this.#job.request.minAgeMs);
+      const facts = { ...here.audited.facts, others };
+      guardSuggestions(here.audited.part, facts, this.#job.request.minAgeMs);
+      addClusterStatus(here.audited.part, facts, this.#job.request.ownerTags);
     }
   }
 
@@ -127,6 +131,7 @@ export class Auditor {
             place: describeOtherTarget(target, ownership, outside?.memory),
             audited,
           });
+        if (this.#job.skipsQuotas) return [part];
         return [await addQuotas(target, inventory, part, signal, siteCount > MAX_SITES_WITH_ALL_QUOTAS)];
       });
     } catch (error) {

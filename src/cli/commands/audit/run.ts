@@ -21,7 +21,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const earlier = flags.compare === undefined ? undefined : await readEarlierAudit(context, flags.compare);
   const selection = await resolveTargets(context, flags);
   const { specs, keep } = selection;
-  const request = { ...naming, keep, minAgeMs, olderThanMs };
+  const request = { ...naming, keep, minAgeMs, olderThanMs, ownerTags: selection.config?.owners.tags };
 
   const parts = await withReferences(files, context, context.io.signal, async (readRoots) => {
     const auditor = new Auditor({ context, flags, specs, request, timeoutMs, readRoots });
@@ -30,13 +30,16 @@ export async function run(context: Context, flags: Flags): Promise<number> {
     const unused = found.some(({ gaps }) => gaps.length)
       ? undefined
       : files.find((file) => !auditor.usedKubeconfigs.has(file));
-    if (unused !== undefined) throw new UsageError(`${unused} is for no cluster in these targets`);
+    if (unused !== undefined) throw new UsageError(`${unused} does not belong to any cluster in the audited targets`);
     return found;
   });
 
   const failOn = [...(flags.failOn ?? []), ...(flags.failOnLeaks ? (['leaks'] as const) : [])];
   const audit = assembleAudit(parts, { now: Date.now(), cluster: naming.cluster, failOn });
-  await context.emit(await renderChunks(earlier ? compareAudits(audit, earlier) : audit, flags.format), flags.out);
+  await context.emit(
+    await renderChunks(earlier ? compareAudits(audit, earlier) : audit, flags.format, context.chooseLayout(flags)),
+    flags.out,
+  );
   return audit.exitCode;
 }
 

@@ -22,7 +22,7 @@ export interface Flags extends TargetFlags, OutputFlags<'text' | 'json'>, Orphan
 }
 
 export async function run(context: Context, flags: Flags, [query = '']: string[]): Promise<number> {
-  if (query.trim() === '') throw new UsageError('the resource is empty; give its id or name');
+  if (query.trim() === '') throw new UsageError('the resource argument is empty. Give its id or name');
   const naming = readNamingFlags(flags);
   const timeoutMs = parseTimeout(flags.timeout);
   const olderThanMs = parseDuration(flags.olderThan, '--older-than');
@@ -72,6 +72,9 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
   const report = await withReferences(files, context, context.io.signal, (readRoots) =>
     withTargetInTime(context, spec, timeoutMs, (target, signal) => explain(target, readRoots, signal)),
   );
-  await context.emit(flags.format === 'json' ? toJson(report) : renderExplainText(report), flags.out);
+  await context.emit(
+    flags.format === 'json' ? toJson(report) : renderExplainText(report, context.chooseLayout(flags)),
+    flags.out,
+  );
   return report.exitCode;
 }
