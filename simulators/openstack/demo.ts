@@ -1,14 +1,6 @@
 import type { Demo } from '../../src/cli/io.ts';
 import { type SimulatedOpenStack, startOpenStack } from './index.ts';
-import {
-  seedCluster,
-  seedLeakedPort,
-  seedPersistentVolume,
-  seedRegistry,
-  seedService,
-  seedSite,
-  type Site,
-} from './producers.ts';
+import { seedCluster, seedPersistentVolume, seedRegistry, seedService, seedSite, type Site } from './producers.ts';
 
 const DEAD = 'ci-nightly-x7k2p';
 const LIVE = 'staging-m4n5q';
@@ -31,19 +23,12 @@ export async function demo(): Promise<Demo> {
   const site = seedSite(user, { network: 'team-net', subnet: 'team-subnet', router: 'team-router' });
   user.server({ name: 'build-cache', ports: [user.port(site.network, { name: 'build-cache-0' })] });
 
-  const idle = cloud.seed({ ageMs: 41 * DAY });
-  idle.volume({ name: 'scratch-disk', size: 200 });
-  idle.floatingIp({ description: 'load test' });
-  idle.port(site.network, { name: 'old-keepalived-vip' });
-
   const neighbour = cloud.seed({ ageMs: 2 * DAY });
   const live = seedCluster(neighbour, LIVE, { workers: 2 });
   seedService(neighbour, LIVE, live.subnet, 'shop', 'storefront');
   const volume = seedPersistentVolume(neighbour, LIVE, 'pvc-3d5a8e12-0b7c-4f69-8d24-b1c6e9f0a573', 100);
   for (const { server } of live.workers.slice(0, 1)) neighbour.attach(volume, server);
   seedRegistry(neighbour, LIVE, 40);
-  seedLeakedPort(neighbour, LIVE, live.network, `${LIVE}-worker-0-b7x2k`);
-  seedService(neighbour, LIVE, live.subnet, 'shop', 'summer-sale');
 
   seedDeadCluster(cloud, site);
   return {

@@ -4,7 +4,7 @@ import { pluralize } from '../core/words.ts';
 import type { DestroyEvent } from '../engine/execute/events.ts';
 import { formatDuration } from '../plugin/index.ts';
 import { sanitizeLine } from '../report/plain.ts';
-import { groupByAction } from '../report/plan/entries.ts';
+import { formatActionCounts, groupByAction } from '../report/plan/entries.ts';
 import { fitToWidth } from '../report/text-width.ts';
 import type { Context } from './context.ts';
 
@@ -16,20 +16,31 @@ export interface ProgressView {
   end(): void;
 }
 
-function describeEvent(event: DestroyEvent): string {
-  if (event.cluster !== undefined) return `${event.cluster}: ${describeEvent({ ...event, cluster: undefined })}`;
-  if (event.type === 'verifying') return 'Scanning again to verify...';
-  if (event.type === 'round')
-    return `Removing ${pluralize(event.resources, 'resource')}${event.round > 1 ? ` (round ${event.round})` : ''}...`;
+function describeEvent(event: DestroyEvent, preview: Report): string {
+  const { cluster } = event;
+  if (cluster !== undefined) {
+    const own = event.type === 'round' ? preview.clusters?.find((one) => one.cluster === cluster) : undefined;
+    return `${cluster}: ${describeEvent({ ...event, cluster: undefined }, own ?? preview)}`;
+  }
+  if (event.type === 'verifying') return 'Scanning again to verify';
+  if (event.type === 'round') return describeRound(event.round, event.resources, preview);
   const name = formatName(event.resource);
   if (event.type === 'failed') return `Could not delete ${name}: ${event.message}`;
   if (event.type === 'stamped') return `Tagged ${name}`;
   return `${event.resource.state === 'detached' ? 'Detached' : 'Deleted'} ${name}`;
 }
 
+/** The first round gives the plan's own counts, unless a scan after the prompt has changed them. */
+function describeRound(round: number, resources: number, preview: Report): string {
+  const { deleted, detached } = groupByAction(preview);
+  if (round > 1 || resources !== deleted.length + detached.length)
+    return `Round ${round}: ${pluralize(resources, 'resource')} to delete or detach`;
+  return `Starting: ${formatActionCounts(preview)}`;
+}
+
 /** The plan does not count an attachment whose resource is deleted too, so the progress does not either. */
 export function showProgress(context: Context, preview: Report): ProgressView {
-  const view = createView(context);
+  const view = createView(context, preview);
   const deleted = new Set(groupByAction(preview).deleted.map(({ key }) => key));
   return {
     ...view,
@@ -40,10 +51,10 @@ export function showProgress(context: Context, preview: Report): ProgressView {
 }
 
 /** A terminal gets one line that is redrawn without escape codes. A pipe gets a plain line for each event. */
-function createView(context: Context): ProgressView {
+function createView(context: Context, preview: Report): ProgressView {
   const { stderr, env } = context.io;
   if (!stderr.isTTY || env.TERM === 'dumb' || context.logFormat === 'json')
-    return { onEvent: (event) => context.say(describeEvent(event)), end: () => {} };
+    return { onEvent: (event) => context.say(describeEvent(event, preview)), end: () => {} };
 
   const started = performance.now();
   let done = 0;
@@ -68,9 +79,9 @@ function createView(context: Context): ProgressView {
       }
       if (event.type === 'failed') {
         draw('');
-        context.say(describeEvent(event));
+        context.say(describeEvent(event, preview));
       } else {
-        latest = describeEvent(event);
+        latest = describeEvent(event, preview);
       }
     },
     end(): void {

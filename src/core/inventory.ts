@@ -155,11 +155,6 @@ export function listSome(words: readonly string[], max: number): string {
   return words.length > max ? `${shown} and ${words.length - max} more` : shown;
 }
 
-/** Joins all the words for a sentence, as in "a, b and c". */
-export function listAll(words: readonly string[]): string {
-  return words.length > 2 ? `${words.slice(0, -1).join(', ')} and ${words.at(-1)}` : words.join(' and ');
-}
-
 export function listNames(resources: readonly Pick<Resource, 'kind' | 'name' | 'id'>[], max = 3): string {
   return listSome(resources.map(formatName), max);
 }

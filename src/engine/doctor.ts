@@ -15,7 +15,7 @@ const ADVICE: readonly [RegExp, Phrase][] = [
     "add the cloud's CA certificate to the connection settings or to NODE_EXTRA_CA_CERTS",
   ],
   [
-    /ENOTFOUND|EAI_AGAIN|ECONN|E(HOST|NET)UNREACH|ETIMEDOUT|connection|cannot (reach|resolve)|no (reply|answer)|timed out/i,
+    /ENOTFOUND|EAI_AGAIN|ECONN|E(HOST|NET)UNREACH|ETIMEDOUT|connection|cannot (reach|resolve)|no (reply|answer|response)|complete response|not responding|timed out/i,
     'check that the address is correct and that this machine can reach it. Look at DNS, the firewall, HTTPS_PROXY and NO_PROXY',
   ],
   [

@@ -6,7 +6,7 @@ import { buildFailedListingTable } from './rows.ts';
 import { formatScanned, formatSkippedServices } from './wording.ts';
 
 /** A list of up to this many resources gets a row for each. In a longer list, similar resources share a row. */
-const MAX_UNGROUPED_ROWS = 16;
+const MAX_UNGROUPED_ROWS = 12;
 
 interface Named {
   kind: string;

@@ -2,7 +2,7 @@
 // down as if they were one cluster.
 import type { Claim, Resource } from '../../plugin/index.ts';
 import { digest } from '../digest.ts';
-import { listAll } from '../inventory.ts';
+import { joinWithAnd } from '../words.ts';
 
 export interface UserMarks {
   /** Tag keys whose value is a cluster id. */
@@ -42,7 +42,7 @@ export function isOtherValueId(id: string): boolean {
 /** Formats owners to complete the sentence "it belongs to …". */
 export function formatOwners(owners: readonly string[]): string {
   const clusters = owners.filter((owner) => !isOtherValueId(owner));
-  if (clusters.length) return `${clusters.length > 1 ? 'clusters' : 'cluster'} ${listAll(clusters)}`;
+  if (clusters.length) return `${clusters.length > 1 ? 'clusters' : 'cluster'} ${joinWithAnd(clusters)}`;
   return `the resources tagged ${owners.map((owner) => owner.slice(OTHER_VALUE_PREFIX.length)).join(' and ')}`;
 }
 

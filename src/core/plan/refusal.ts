@@ -1,10 +1,11 @@
 // Refuses a teardown whose id does not identify exactly one whole cluster. A refused teardown changes nothing.
 import { groupBy, quoteArgument } from '../../plugin/index.ts';
-import { formatName, listAll, listNames } from '../inventory.ts';
+import { formatName, listNames } from '../inventory.ts';
 import { stripNamespace } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findObjection, listOptionsToTake, mayBeAlive } from '../ownership/suggestions.ts';
 import { capitalize, joinPhrases, option, passOption, phrase, type Phrase } from '../phrase.ts';
+import { joinWithAnd } from '../words.ts';
 
 const MAX_MACHINES_NAMED = 10;
 const RENAME_REMEDY = 'rename or delete the one that belongs to the other cluster';
@@ -64,7 +65,7 @@ function findLocalNameAmbiguity(ownership: Ownership, cluster: string): Refusal 
   }
   const count = matches.length === 2 ? 'two' : matches.length;
   return {
-    reason: `"${cluster}" matches ${count} clusters, ${listAll(matches)}`,
+    reason: `"${cluster}" matches ${count} clusters, ${joinWithAnd(matches)}`,
     remedy: phrase`pass one of these ids${addAlias}`,
   };
 }
@@ -96,7 +97,7 @@ function findSharedId(ownership: Ownership, cluster: string): Refusal | undefine
     );
   const group = [...groupBy(matches, ({ kind }) => kind).values()].find(({ length }) => length > 1);
   if (!group) return undefined;
-  const names = listAll(group.map((resource) => `${formatName(resource)} (${resource.id})`));
+  const names = joinWithAnd(group.map((resource) => `${formatName(resource)} (${resource.id})`));
   return {
     reason: `"${cluster}" may match more than one cluster, because ${names} each have that id`,
     remedy: group[0]?.claims.find(({ unique }) => unique)?.ifAmbiguous ?? RENAME_REMEDY,

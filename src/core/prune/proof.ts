@@ -1,10 +1,11 @@
 // Proves which cluster each kubeconfig belongs to. A cluster's name can be copied or overwritten, so the proof rests on
 // who owns the machines behind its Nodes.
 import type { Resource } from '../../plugin/index.ts';
-import { isMachine, listAll } from '../inventory.ts';
+import { isMachine } from '../inventory.ts';
 import { isNamespacedFormOf } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { type ClusterName, parseProviderId, type Member, type Roots } from './roots.ts';
+import { joinWithAnd } from '../words.ts';
 
 export interface Proof {
   roots: Roots;
@@ -65,7 +66,7 @@ function findRefusal(roots: Roots, owners: readonly string[], upstream: ClusterN
   const [owner, other] = owners;
   if (!roots.nodes.length) return 'lists no Nodes that would prove which cluster it is for';
   if (owner === undefined) return "lists no Node that matches a cluster's machine in this target";
-  if (other !== undefined) return `lists Nodes from more than one cluster: ${listAll(owners)}`;
+  if (other !== undefined) return `lists Nodes from more than one cluster: ${joinWithAnd(owners)}`;
   const agrees = (id: string | undefined): boolean => id === undefined || id.toLowerCase() === owner.toLowerCase();
   const isItsName =
     roots.infraId === undefined && upstream

@@ -60,12 +60,11 @@ export async function run({ io, runCli }: Context, flags: Flags): Promise<number
 
 function listScenes({ cluster }: Demo, report: string | undefined): Scene[] {
   const writeReport = {
-    caption: 'Write the whole audit as a web page.',
+    caption: 'Write the audit as a web page.',
     words: ['audit', '--format', 'html', '--out', report ?? ''],
   };
   return [
-    { caption: 'Which clusters are here?', words: ['list'] },
-    { caption: 'What would a teardown by tag leak?', words: ['audit', '--cluster-id', cluster] },
+    { caption: 'Which clusters are here, and what would leak?', words: ['audit'] },
     ...(report ? [writeReport] : []),
     { caption: 'Preview the teardown.', words: ['destroy', cluster, '--dry-run'] },
     { caption: 'Destroy the cluster.', words: ['destroy', cluster, '--yes'], showsProgress: true },
