@@ -1,42 +1,48 @@
 # yaml-language-server: $schema=schemas/config.schema.json
 #
-# Try it with: cloudreap sweep --config config.example.yaml --dry-run
-# By hand:     cloudreap destroy --config config.example.yaml --select 'ci-*' --older-than 8h --dry-run
-#              cloudreap destroy --config config.example.yaml --tag stack=review-41 --dry-run
-# docs/config.md is the reference. Paths are relative to this file, and no secret is written here.
-# A line that starts with "##" explains; one with a single "#" below this point is a setting to uncomment.
+# Preview a sweep:   cloudreap sweep --config config.example.yaml --dry-run
+# Preview a destroy: cloudreap destroy --config config.example.yaml --select 'ci-*' --older-than 8h --dry-run
+#                    cloudreap destroy --config config.example.yaml --tag stack=review-41 --dry-run
+#
+# docs/reference/config.md describes every key. "cloudreap init" writes a shorter config from your current login.
+# Paths are relative to this file. Never write a secret here: name the variable or file that holds it.
+# A line that starts with "##" is an explanation. A line with one "#" below is a setting that you can uncomment.
 
 targets:
   - name: ci
     provider: openstack
-    ## An entry of clouds.yaml. A target takes its provider's flags as keys, in camel case.
+    ## The name of a cloud in clouds.yaml. Each of the provider's flags is also a key here, in camel case.
     cloud: ci
-    ## Every project and region that the login reaches, each swept with its own state. The limits count for them all.
+    ## Cover every project and region that the login can reach. Each has its own state, and they share the limits.
     # allProjects: true
     # allRegions: true
-    ## Services to leave unread, and requests a second: one number, or one for each service.
+    ## Skip some services, or limit the requests per second. The rate is one number, or one for each service.
     # skip: [object-store]
     # rate: { network: 20, compute: 10 }
 
-    ## Only a target with this block is swept. It is the consent to delete.
+    ## This block allows a sweep to delete clusters without asking. A target without it is never swept.
     sweep:
-      ## Only these clusters can be swept.
+      ## A sweep deletes only clusters whose id matches one of these patterns.
       select: ["ci-*"]
-      ## Due when older than this,
+      ## A cluster is due for deletion at this age, even if it is running. It is also due once its cloudreap-expires
+      ## tag has passed.
       ttl: 8h
-      ## or when older than this with no server left, or when past its cloudreap-expires tag.
+      ## A cluster that has no servers left is due at this age.
       minAge: 1h
-      ## The wait between the notice and the teardown.
+      ## The time between the deletion notice and the teardown.
       grace: 30m
-      ## Also due after minAge if Hive does not know it. Needs a hive source under live.
+      ## The longest time by which "cloudreap extend" may postpone a deletion.
+      # maxExtension: 7d
+      ## Make a cluster due after minAge if Hive does not know it. This needs a hive source under live.
       # dueIfUnknownToHive: true
-      ## Also remove what running clusters no longer refer to. Without kubeconfigs, only the parts of machines.
+      ## Also delete resources that running clusters no longer refer to. Without kubeconfigs, this finds only the
+      ## ports, disks and other parts of deleted machines.
       # prune:
       #   select: ["ci-*", "prod-*"]
       #   olderThan: 24h
       #   kubeconfigs: [secrets/prod.kubeconfig]
 
-  ## With no sweep block, a target serves audit, explain and destroy.
+  ## A target without a sweep block still works with audit, explain and destroy.
   # - name: azure-dev
   #   provider: azure
   #   azureAuthFile: secrets/osServicePrincipal.json
@@ -47,34 +53,34 @@ targets:
   #   vcenterUser: reaper@vsphere.local
   #   vcenterPasswordEnv: LAB_PASSWORD
 
-## Your own tag keys whose value is a cluster id. What bears ci-job=e2e-41 is then the cluster e2e-41.
+## Your own ownership tags. With this setting, a resource that has the tag ci-job=e2e-41 belongs to the cluster e2e-41.
 # marks: [ci-job]
 
-## What no command deletes. Every key of a rule must match.
+## No command deletes what a keep rule matches. All the keys of a rule must match.
 keep:
   - cluster: "ci-perf-*"
   # - id: 3f1c9a2e-7b64-4d0a-9c55-0e8d2b6a41f7
   # - { kind: volume, name: "golden-*" }
   # - tag: owner=finance
 
-## Over a limit, a pass destroys nothing in that target, and exits with 3. These are the defaults.
+## A sweep that would exceed a limit destroys nothing in that target, and exits with 3. These are the defaults.
 limits:
   clusters: 10
   resources: 5000
 
-## Clusters in use, which are never due. If a source cannot be read, nothing is destroyed.
+## Lists of the clusters in use, which are never due. If a list cannot be read, a sweep destroys nothing.
 # live:
 #   - file: live-clusters.txt
 #   - url: https://ci.example.com/live-clusters
 #     token: { env: CI_TOKEN }
 #   - hive: { kubeconfig: secrets/hub.kubeconfig }
 
-## By default, files under $XDG_STATE_HOME/cloudreap. In a pod, write "kubernetes: {}" in place of dir.
+## Sweeps store their state in $XDG_STATE_HOME/cloudreap by default. In a pod, write "kubernetes: {}" instead of dir.
 # state:
 #   dir: /var/lib/cloudreap
 #   journal: /var/log/cloudreap/journal.jsonl
 
-## If the "marked" notice fails, the grace period does not start.
+## Webhooks for notices. The grace period starts only after the deletion notice (the "marked" event) is delivered.
 # notify:
 #   - type: slack
 #     url: { env: SLACK_WEBHOOK_URL }
@@ -86,7 +92,7 @@ limits:
 #   tags: [owner]
 #   helpUrl: https://wiki.example.com/cloudreap/owner
 
-## For "cloudreap daemon". Notices link to its url.
+## When "cloudreap daemon" sweeps, and where it serves its page. Notices link to daemon.url.
 schedule:
   cron: "*/15 * * * *"
   timezone: UTC

@@ -1,5 +1,6 @@
 // Works out a command's targets from its flags, the config and the environment, and logs in to them.
 import type { Config, TargetConfig } from '../config/config.ts';
+import type { FoundConfig } from '../config/find.ts';
 import type { KeepRule } from '../core/keep.ts';
 import type { Naming } from '../core/names/names.ts';
 import type { Target } from '../engine/target.ts';
@@ -19,6 +20,7 @@ import { EVERY_SERVICE, findProvider, openTarget, type TargetSpec } from '../tar
 import type { DiscoveredTarget } from '../targets/survey.ts';
 import type { TargetFlags } from './command.ts';
 import type { Context } from './context.ts';
+import { findConfig, loadFoundConfig, loadFoundKeepRules } from './found-config.ts';
 import { overrideSettings, expandTargets, refuseRepeatedSiteFlags } from './site-flags.ts';
 
 export interface Selection {
@@ -26,44 +28,94 @@ export interface Selection {
   specs: TargetSpec[];
   keep: KeepRule[];
   config?: Config;
+  /** The path of a found config of which only the keep rules apply. */
+  keepRulesFile?: string;
 }
 
+/**
+ * A config that `--config` did not name chooses the cloud only if `--target` asks for that, or if nothing else chooses
+ * one. Otherwise only its keep rules apply. Adding a config therefore never redirects a command line that worked.
+ */
 export async function resolveTargets(
   context: Context,
   flags: TargetFlags,
   metadata?: ClusterMetadata,
 ): Promise<Selection> {
-  if (flags.config !== undefined) return selectFromConfig(context, flags.config, flags, metadata);
-  if (flags.target) throw new UsageError('--target names a target of a config file; pass --config too');
-  const { name } = chooseProvider(context, flags, metadata);
-  return { specs: applyFlags<TargetSpec>({ provider: name, settings: {} }, context, flags, metadata), keep: [] };
+  const found = await findConfig(context, flags);
+  const chooser = flags.target ? undefined : findCloudChooser(context, flags, metadata);
+  if (found && chooser !== undefined) {
+    const keep = await loadFoundKeepRules(context, found, chooser);
+    return { specs: selectFromFlags(context, flags, metadata), keep, keepRulesFile: found.path };
+  }
+  const config = await openConfig(context, flags, found);
+  if (config) return { specs: selectFromConfig(context, config, flags, metadata), keep: config.keep, config };
+  if (flags.target)
+    throw new UsageError('--target names a target in a config, but no config is in use. Name one with --config');
+  return { specs: selectFromFlags(context, flags, metadata), keep: [] };
 }
 
-/** Loads the config, and adds its provider plugins to the context. Flags override the settings of each target. */
-export async function selectFromConfig(
-  context: Context,
-  file: string,
+/** Names what chooses a cloud without the help of a config, if anything does. */
+function findCloudChooser(
+  { providers, env }: Context,
   flags: TargetFlags,
   metadata?: ClusterMetadata,
-): Promise<{ specs: TargetConfig[]; keep: KeepRule[]; config: Config }> {
-  if (file === '') throw new UsageError('--config is empty');
-  const { loadConfig } = await import('../config/config.ts');
-  const config = await loadConfig(file, context);
+): string | undefined {
+  if (metadata) return 'metadata.json';
+  const keys = ['provider', ...providers.flatMap(({ settings }) => settings.map(({ key }) => key))];
+  if (keys.some((key) => getFlagValue(flags, key) !== undefined)) return 'the command';
+  return providers.some((provider) => provider.detect(env)) ? 'the environment' : undefined;
+}
+
+/** Loads the config that was found or that `--config` names, and adds its provider plugins to the context. */
+export async function openConfig(
+  context: Context,
+  flags: TargetFlags,
+  found: FoundConfig | undefined,
+): Promise<Config | undefined> {
+  if (flags.config === '') throw new UsageError('--config is empty');
+  let config: Config;
+  if (found) {
+    config = await loadFoundConfig(context, flags, found);
+  } else if (flags.config !== undefined) {
+    const { loadConfig } = await import('../config/config.ts');
+    config = await loadConfig(flags.config, context);
+  } else {
+    return undefined;
+  }
   context.providers = config.providers;
+  return config;
+}
+
+/** Returns the targets that the flags and the environment name, without reading any config. */
+export function selectFromFlags(context: Context, flags: TargetFlags, metadata?: ClusterMetadata): TargetSpec[] {
+  const { name } = chooseProvider(context, flags, metadata);
+  return applyFlags<TargetSpec>({ provider: name, settings: {} }, context, flags, metadata);
+}
+
+/** Flags override the settings of each target. */
+export function selectFromConfig(
+  context: Context,
+  config: Config,
+  flags: TargetFlags,
+  metadata?: ClusterMetadata,
+): TargetConfig[] {
   const specs = chooseTargets(config, flags.target, findNamedProvider(flags, metadata));
-  return { specs: specs.flatMap((spec) => applyFlags(spec, context, flags, metadata)), keep: config.keep, config };
+  return specs.flatMap((spec) => applyFlags(spec, context, flags, metadata));
 }
 
 function chooseTargets({ targets, path }: Config, names: string[] | undefined, provider?: string): TargetConfig[] {
   const choices = targets.map(({ name }) => name).join(', ');
   const named = [...new Set(names)].map((name) => {
     const target = targets.find((candidate) => candidate.name === name);
-    if (!target) throw new UsageError(`${path} has no target "${name}"; it has ${choices}`);
+    if (!target) throw new UsageError(`${path} has no target named "${name}". Choose one of: ${choices}`);
     if (provider === undefined || provider === target.provider) return target;
-    throw new UsageError(`the target ${name} is on ${target.provider}, not on ${provider}`);
+    throw new UsageError(
+      `the target ${name} uses the provider ${target.provider}, but this command is for ${provider}`,
+    );
   });
   const chosen = names ? named : targets.filter((target) => provider === undefined || target.provider === provider);
-  if (!chosen.length) throw new UsageError(`${path} has no target on ${provider}; it has ${choices}`);
+  if (!chosen.length)
+    throw new UsageError(`${path} has no target for the provider ${provider}. Its targets are: ${choices}`);
   return chosen;
 }
 
@@ -97,7 +149,7 @@ export function requireOneTarget({ specs }: Selection): TargetSpec {
   refuseRepeatedSiteFlags(specs);
   if (spec && !others.length) return spec;
   throw new UsageError(
-    `name one target with --target: ${specs.map(({ name = '' }) => quoteArgument(name)).join(', ')}`,
+    `this command works on one target at a time. Choose one with --target: ${specs.map(({ name = '' }) => quoteArgument(name)).join(', ')}`,
   );
 }
 
@@ -143,11 +195,14 @@ function chooseProvider({ providers, env }: Context, flags: TargetFlags, metadat
   );
   const [entry, ...others] = byFlags.length === 1 ? byFlags : providers.filter((provider) => provider.detect(env));
   if (entry && !others.length) return entry;
-  const advice = `pass --provider (${providers.map((one) => one.name).join(', ')})`;
-  const found = entry
-    ? `credentials for ${[entry, ...others].map((one) => one.name).join(' and ')}; ${advice}`
-    : `no credentials; set your cloud's usual variables, such as OS_CLOUD, or ${advice} or --config`;
-  throw new UsageError(`the environment names ${found}`);
+  if (entry) {
+    const names = [entry, ...others].map((one) => one.name).join(' and ');
+    throw new UsageError(`the environment has credentials for ${names}. Choose one with --provider`);
+  }
+  const names = providers.map((one) => one.name).join(', ');
+  throw new UsageError(
+    `no cloud credentials were found in the environment. Set your cloud's usual variables, such as OS_CLOUD, or choose a cloud with --provider (${names})`,
+  );
 }
 
 function readSettingFlags(flags: TargetFlags, entry: ProviderEntry, providers: readonly ProviderEntry[]): Settings {
@@ -155,7 +210,8 @@ function readSettingFlags(flags: TargetFlags, entry: ProviderEntry, providers: r
     provider.settings.filter(({ key }) => getFlagValue(flags, key) !== undefined);
   for (const other of providers) {
     const stray = given(other).find(({ key }) => !entry.settings.some((own) => own.key === key));
-    if (stray) throw new UsageError(`${formatFlag(stray.key)} is a flag for ${other.name}, not for ${entry.name}`);
+    if (stray)
+      throw new UsageError(`${formatFlag(stray.key)} applies only to ${other.name}, but the target uses ${entry.name}`);
   }
   return Object.fromEntries(given(entry).map(({ key }) => [key, getFlagValue(flags, key)]));
 }
@@ -167,7 +223,9 @@ function parseLimits(flag: '--rate' | '--concurrency', values: readonly string[]
     const equals = value.indexOf('=');
     const amount = value.slice(equals + 1);
     if (!pattern.test(amount) || !(Number(amount) > 0)) {
-      throw new UsageError(`${flag} ${value}: give ${wanted} above 0, alone or as SERVICE=N`);
+      throw new UsageError(
+        `${flag} ${value} is not valid. Use ${wanted} greater than 0, such as 5, or SERVICE=5 for one service`,
+      );
     }
     return [equals === -1 ? EVERY_SERVICE : value.slice(0, equals), Number(amount)];
   });
@@ -176,7 +234,7 @@ function parseLimits(flag: '--rate' | '--concurrency', values: readonly string[]
 
 export function parseTimeout(text: string): number {
   const timeoutMs = parseDuration(text, '--timeout');
-  if (timeoutMs === 0) throw new UsageError('--timeout must be above 0');
+  if (timeoutMs === 0) throw new UsageError('--timeout must be greater than 0');
   return timeoutMs;
 }
 

@@ -7,14 +7,18 @@ import { sanitizeLine } from '../report/plain.ts';
  * file's own text can never start a line.
  */
 export class ConfigError extends UsageError {
-  readonly lines: readonly string[];
+  readonly problems: readonly string[];
+  /** A last line, which is advice and not a further mistake. */
+  readonly hint?: string;
 
-  constructor(lines: readonly string[]) {
-    super(lines.map(sanitizeLine).join('\n'));
-    this.lines = lines;
+  constructor(problems: readonly string[], hint?: string) {
+    super([...problems, ...(hint ? [hint] : [])].map(sanitizeLine).join('\n'));
+    this.problems = problems;
+    this.hint = hint;
   }
 }
 
 export function listErrorLines(error: unknown): readonly string[] {
-  return error instanceof ConfigError ? error.lines : [messageOf(error)];
+  if (!(error instanceof ConfigError)) return [messageOf(error)];
+  return error.hint ? [...error.problems, error.hint] : error.problems;
 }

@@ -3,12 +3,20 @@ import { z } from 'zod';
 import type { KeepRule } from '../core/keep.ts';
 import type { PruneRules } from '../core/sweep/prune.ts';
 import { DEFAULT_LIMITS, type SweepPolicy } from '../core/sweep/types.ts';
-import { type KeyPath, loadDocument } from '../files/document.ts';
+import { type Document, type KeyPath, loadDocument } from '../files/document.ts';
 import { resolvePath, type Surroundings } from '../files/paths.ts';
-import { isRecord, messageOf, type ProviderEntry, type Settings, type SettingSpec } from '../plugin/index.ts';
+import {
+  isRecord,
+  messageOf,
+  type ProviderEntry,
+  type Settings,
+  type SettingSpec,
+  UsageError,
+} from '../plugin/index.ts';
 import { EVERY_SERVICE, findProvider, type TargetSpec } from '../targets/open.ts';
+import { ConfigError } from './config-error.ts';
 import { loadProvider } from './load-provider.ts';
-import { check, createConfigError, MAX_PROBLEMS, findClosest, type Problem } from './problems.ts';
+import { check, createConfigError, MAX_PROBLEMS, type Problem, suggestChoice } from './problems.ts';
 import {
   commonTarget,
   type ConfigFile,
@@ -21,6 +29,7 @@ import {
   type TargetSection,
   type WebhookConfig,
 } from './schema.ts';
+import { findUnsafeKeys, refuseKey } from './untrusted.ts';
 
 export interface TargetConfig extends TargetSpec {
   name: string;
@@ -45,22 +54,29 @@ export interface Config {
 
 type Setup = Surroundings & { providers: readonly ProviderEntry[] };
 
+const NEEDS_HIVE = 'needs a Hive source. Add one, such as live: [{ hive: {} }]';
 const KUBERNETES_NAME = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/;
 
-/** Reads and checks a config file. It reads no secret and opens no connection. */
-export async function loadConfig(file: string, setup: Setup): Promise<Config> {
+/**
+ * Reads and checks a config file. It reads no secret and opens no connection. An untrusted config may use only the keys
+ * that are safe whoever wrote them.
+ */
+export async function loadConfig(file: string, setup: Setup, { isUntrusted = false } = {}): Promise<Config> {
   const path = resolvePath(file, setup);
-  const { value, where } = await loadDocument(path);
-  const document = value ?? {};
+  const { value: document, where } = await readConfigDocument(path, file);
   const problems: Problem[] = [];
   const createError = (): Error => createConfigError(problems, where);
   const { providers: specifiers, targets: listed } = isRecord(document) ? document : ({} as Record<string, unknown>);
 
   if (isRecord(document) && 'clouds' in document && listed === undefined) {
-    const message = 'is an unknown key; if this is a clouds.yaml, name it with OS_CLIENT_CONFIG_FILE, not --config';
+    const message =
+      'is an unknown key. If this file is a clouds.yaml, name it with OS_CLIENT_CONFIG_FILE instead of --config';
     throw createConfigError([{ path: ['clouds'], message }], where);
   }
-  const providers = await loadProviders(providerList.safeParse(specifiers).data ?? [], path, setup, problems);
+  const modules = providerList.safeParse(specifiers).data ?? [];
+  // Loading a module runs it, so this cannot wait for the other checks.
+  if (isUntrusted && modules.length) throw createConfigError([refuseKey(['providers'])], where);
+  const providers = await loadProviders(modules, path, setup, problems);
   if (problems.length) throw createError();
   const top = check(configFile, document, [], problems);
   const sections: TargetSection[] = [];
@@ -72,6 +88,7 @@ export async function loadConfig(file: string, setup: Setup): Promise<Config> {
   if (!top || problems.length) throw createError();
   const schedule = typeof top.schedule === 'string' ? { cron: top.schedule, timezone: 'UTC' } : top.schedule;
   problems.push(
+    ...(isUntrusted ? findUnsafeKeys(top, sections, providers, dirname(path)) : []),
     ...findContradictions(top, sections, providers),
     ...(schedule ? await findScheduleProblems(schedule) : []),
   );
@@ -104,6 +121,28 @@ export async function loadConfig(file: string, setup: Setup): Promise<Config> {
   };
 }
 
+/**
+ * Reads only the keep rules, so it loads no provider and is safe for any file. The other top-level keys are checked
+ * too, because a misspelt `keep` would otherwise protect nothing.
+ */
+export async function loadKeepRules(file: string, surroundings: Surroundings): Promise<KeepRule[]> {
+  const { value, where } = await readConfigDocument(resolvePath(file, surroundings), file);
+  const problems: Problem[] = [];
+  const top = check(configFile, value, [], problems);
+  if (!top) throw createConfigError(problems, where);
+  return top.keep ?? [];
+}
+
+/** Reads the file, and gives its locations as `NAME:LINE`, which editors and terminals can follow. */
+async function readConfigDocument(path: string, name: string): Promise<Document> {
+  const prefix = `${path}, line `;
+  const shorten = (text: string): string => (text.startsWith(prefix) ? `${name}:${text.slice(prefix.length)}` : text);
+  const { value, where } = await loadDocument(path).catch((error: unknown) => {
+    throw error instanceof UsageError ? new ConfigError([shorten(error.message)]) : error;
+  });
+  return { value: value ?? {}, where: (keys) => (where(keys) === path ? `${name}:1` : shorten(where(keys))) };
+}
+
 async function loadProviders(
   specifiers: readonly string[],
   path: string,
@@ -116,7 +155,8 @@ async function loadProviders(
     try {
       const entry = await loadProvider(specifier, path, setup);
       if (providers.includes(entry)) continue;
-      if (providers.some(({ name }) => name === entry.name)) throw new Error(`the name "${entry.name}" is taken`);
+      if (providers.some(({ name }) => name === entry.name))
+        throw new Error(`another provider is already named "${entry.name}"`);
       providers.push(entry);
     } catch (error) {
       problems.push({ path: ['providers', index], message: `(${specifier}) cannot be loaded: ${messageOf(error)}` });
@@ -136,7 +176,7 @@ function checkTarget(
   if (entry) return check(buildTargetSchema(entry), target, path, problems);
   const names = providers.map(({ name }) => name);
   if (typeof named === 'string') {
-    const message = `is unknown; did you mean "${findClosest(named, names)}"? The providers are ${names.join(', ')}`;
+    const message = `is not a known provider. ${suggestChoice(named, names)}`;
     problems.push({ path: [...path, 'provider'], message });
   } else {
     const allSettingKeys = providers.flatMap(({ settings }) =>
@@ -159,20 +199,25 @@ function findContradictions(
     const add = (message: string, ...keys: string[]): number =>
       problems.push({ path: ['targets', index, ...keys], message });
     // A name becomes a file name, and some file systems ignore case.
-    if (names.has(name.toLowerCase())) add(`"${name}" is the name of an earlier target`, 'name');
+    if (names.has(name.toLowerCase()))
+      add(`"${name}" is already the name of another target. Names must differ by more than letter case`, 'name');
     names.add(name.toLowerCase());
     for (const { key, every } of findProvider(providers, provider).settings) {
       const given: Record<string, unknown> = target;
-      if (every && given[key] && given[every] !== undefined) add(`does not go with ${every}`, key);
+      if (every && given[key] && given[every] !== undefined)
+        add(`cannot be used together with ${every}. Remove one of them`, key);
     }
     if (sweep && state?.kubernetes && !KUBERNETES_NAME.test(name)) {
-      add('names Kubernetes objects, so it must be lower-case letters, digits and inner dashes', 'name');
+      add(
+        'is used to name Kubernetes objects, so it may contain only lower-case letters, digits and inner dashes',
+        'name',
+      );
     }
     if (sweep?.dueIfUnknownToHive && !live?.some(({ hive }) => hive)) {
-      add('needs a hive source under live', 'sweep', 'dueIfUnknownToHive');
+      add(NEEDS_HIVE, 'sweep', 'dueIfUnknownToHive');
     }
     if (sweep?.prune?.hiveKubeconfigs && !live?.some(({ hive }) => hive)) {
-      add('needs a hive source under live', 'sweep', 'prune', 'hiveKubeconfigs');
+      add(NEEDS_HIVE, 'sweep', 'prune', 'hiveKubeconfigs');
     }
   }
   return problems;
@@ -182,16 +227,18 @@ async function findScheduleProblems({ cron, timezone }: Schedule): Promise<Probl
   try {
     new Intl.DateTimeFormat('en', { timeZone: timezone }).format();
   } catch {
-    return [{ path: ['schedule', 'timezone'], message: 'is no time zone; write it like Europe/Prague or UTC' }];
+    return [{ path: ['schedule', 'timezone'], message: 'is not a time zone. Use a name such as Europe/Prague or UTC' }];
   }
   const { Cron } = await import('croner');
   try {
     // Croner would take a date for a single run.
-    if (cron.includes(':')) throw new Error('it looks like a time');
-    if (!new Cron(cron, { timezone }).nextRun()) throw new Error('it names a day that never comes');
+    if (cron.includes(':')) throw new Error('it looks like a time of day');
+    if (!new Cron(cron, { timezone }).nextRun()) throw new Error('it matches no date');
     return [];
   } catch (error) {
-    return [{ path: ['schedule', 'cron'], message: `is not a pattern such as "*/15 * * * *": ${messageOf(error)}` }];
+    return [
+      { path: ['schedule', 'cron'], message: `must be a cron pattern such as "*/15 * * * *": ${messageOf(error)}` },
+    ];
   }
 }
 

@@ -19,7 +19,7 @@ const entryShape = z.object({
  */
 async function locate(specifier: string, configPath: string, { env }: Surroundings): Promise<string> {
   if (/^[./~]/.test(specifier)) return pathToFileURL(resolvePath(specifier, { env, cwd: dirname(configPath) })).href;
-  if (specifier.includes(':')) throw new Error('it is neither a package nor a path');
+  if (specifier.includes(':')) throw new Error('it must be a package name or a path');
   const { resolve } = await import('import-meta-resolve');
   try {
     return resolve(specifier, pathToFileURL(configPath).href);
@@ -27,7 +27,9 @@ async function locate(specifier: string, configPath: string, { env }: Surroundin
     try {
       return resolve(specifier, import.meta.url);
     } catch {
-      throw new Error('no such package is installed beside the config or beside cloudreap; a path starts with ./');
+      throw new Error(
+        'no such package is installed next to the config or next to cloudreap. To load a file, start its path with ./',
+      );
     }
   }
 }
@@ -37,10 +39,11 @@ export async function loadProvider(specifier: string, configPath: string, at: Su
   const { error } = entryShape.safeParse(module.default);
   if (error) {
     const fields = [...new Set(error.issues.flatMap(({ path }) => path.slice(0, 1)))].join(', ');
-    throw new Error(`its default export is not a ProviderEntry${fields && `; check ${fields}`}`);
+    throw new Error(`its default export is not a ProviderEntry${fields && `. Check these fields: ${fields}`}`);
   }
   const entry = module.default as ProviderEntry;
   const clash = entry.settings.find(({ key }) => Object.hasOwn(commonTarget.shape, key));
-  if (clash) throw new Error(`its setting "${clash.key}" is a key that every target has`);
+  if (clash)
+    throw new Error(`its setting "${clash.key}" has the name of a key that every target has. Rename the setting`);
   return entry;
 }

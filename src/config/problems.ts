@@ -1,7 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import type { Document, KeyPath } from '../files/document.ts';
-import { UsageError } from '../plugin/index.ts';
+import { pluralize } from '../core/words.ts';
+import { ConfigError } from './config-error.ts';
 
 /** A mistake in the config. The message is printed after the key's name, and never quotes what could be a secret. */
 export interface Problem {
@@ -16,6 +17,8 @@ const LONG_FILE_VALUES = 10_000;
 /** Use this for a large input, where Zod would otherwise keep every error in memory. */
 export const FIRST_ERROR_ONLY: object = { abortEarly: true };
 const MAX_KEY_LENGTH = 60;
+/** The fraction of a word's letters that may differ in a misspelling. */
+const MAX_DIFFERENCE = 1 / 3;
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: 'text',
   number: 'a number',
@@ -26,11 +29,26 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
   record: 'a map of keys',
 };
 
+/** Returns the choice that the word is probably a misspelling of. A wrong suggestion is worse than none. */
 export function findClosest(word: string, choices: readonly string[]): string | undefined {
-  const typed = word.slice(0, MAX_KEY_LENGTH).toLowerCase();
-  const getRelativeDistance = (choice: string): number =>
-    distance(typed, choice.toLowerCase()) / Math.max(typed.length, choice.length);
-  return choices.toSorted((a, b) => getRelativeDistance(a) - getRelativeDistance(b))[0];
+  const normalise = (text: string): string => text.toLowerCase().replace(/[-_]/g, '');
+  const sortLetters = (text: string): string => text.split('').sort().join('');
+  const typed = normalise(word.slice(0, MAX_KEY_LENGTH));
+  const measure = (choice: string): number => {
+    // Two swapped letters count as two edits, which is too many for a short key.
+    const edits = sortLetters(typed) === sortLetters(choice) ? 1 : distance(typed, choice);
+    return edits / Math.max(typed.length, choice.length);
+  };
+  return choices
+    .map((choice) => ({ choice, difference: measure(normalise(choice)) }))
+    .filter(({ difference }) => difference <= MAX_DIFFERENCE)
+    .sort((a, b) => a.difference - b.difference)[0]?.choice;
+}
+
+/** Returns a sentence that suggests the closest choice or, if none is close, lists them all. */
+export function suggestChoice(word: string, choices: readonly string[]): string {
+  const closest = findClosest(word, choices);
+  return closest === undefined ? `Expected one of: ${choices.join(', ')}` : `Did you mean "${closest}"?`;
 }
 
 /** Words a Zod issue. For unknown keys it returns one line for each key, in the order of `issue.keys`. */
@@ -39,18 +57,22 @@ function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
     const valid = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
     return issue.keys
       .slice(0, MAX_PROBLEMS)
-      .map(
-        (key) => `is an unknown key; did you mean "${findClosest(key, valid)}"? The keys here are ${valid.join(', ')}`,
-      )
+      .map((key) => `is an unknown key. ${suggestChoice(key, valid)}`)
       .join('\n');
   }
-  if (issue.input === undefined) return 'is missing';
-  if (issue.code === 'invalid_value') return `must be one of ${issue.values.join(', ')}`;
+  if (issue.input === undefined) return 'is required, but is missing';
+  if (issue.code === 'invalid_value') return `must be one of: ${issue.values.join(', ')}`;
   if (issue.code !== 'invalid_type') return undefined;
   const wanted = `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
-  return issue.input === null
-    ? `${wanted}, but is empty${issue.expected === 'object' ? '; {} takes the defaults' : ''}`
-    : wanted;
+  const advice = issue.input === null && issue.expected === 'object' ? '. Write {} to use the defaults' : '';
+  return `${wanted}${describeWrongValue(issue.input)}${advice}`;
+}
+
+/** Names only the value's shape, because the value itself could be a secret. */
+function describeWrongValue(value: unknown): string {
+  if (value === null) return ', but is empty';
+  if (Array.isArray(value)) return ', but is a list';
+  return typeof value === 'object' ? ', but is a map of keys' : '';
 }
 
 function toProblems(issue: z.core.$ZodIssue, under: KeyPath): Problem[] {
@@ -91,12 +113,12 @@ function formatKeyPath(path: KeyPath): string {
   return parts.join('').replace(/^\./, '') || 'the file';
 }
 
-export function createConfigError(problems: readonly Problem[], where: Document['where']): UsageError {
+export function createConfigError(problems: readonly Problem[], where: Document['where']): ConfigError {
   const sentences = problems
     .slice(0, MAX_PROBLEMS)
     .map(({ path, message }) => `${where(path)}: ${formatKeyPath(path)} ${message}`);
   sentences.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
-  const rest = sentences.length >= MAX_PROBLEMS ? 'many' : sentences.length - MAX_SHOWN;
-  const more = sentences.length > MAX_SHOWN ? [`and ${rest} more`] : [];
-  return new UsageError([...sentences.slice(0, MAX_SHOWN), ...more].join(' | '));
+  const hidden = sentences.length - MAX_SHOWN;
+  const rest = sentences.length >= MAX_PROBLEMS ? 'many more problems' : pluralize(hidden, 'more problem');
+  return new ConfigError([...sentences.slice(0, MAX_SHOWN), ...(hidden > 0 ? [`... and ${rest}`] : [])]);
 }

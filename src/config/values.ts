@@ -14,10 +14,10 @@ const asBoolean = (value: unknown): unknown =>
 export const text = z.string().regex(/\S/, 'must not be empty');
 export const filePath = text.refine(
   (value) => !isFileContent(value),
-  "looks like a file's content; save it to a file and give that file's path",
+  "looks like the content of a file. Save it to a file, and write that file's path here",
 );
 export const flag = z.preprocess(asBoolean, z.boolean());
-export const positiveNumber = z.preprocess(asNumber, z.number().positive('must be above 0'));
+export const positiveNumber = z.preprocess(asNumber, z.number().positive('must be greater than 0'));
 
 export function integer(min: number, max = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
   return z.preprocess(asNumber, z.int().min(min, `must be at least ${min}`).max(max, `must be at most ${max}`));
@@ -45,7 +45,7 @@ export function duration(min = '0'): z.ZodType<number, string> {
 export function oneOf(...keys: string[]): [(section: Record<string, unknown>) => boolean, string] {
   return [
     (section) => keys.filter((key) => section[key] !== undefined).length === 1,
-    `needs exactly one of ${keys.join(', ')}`,
+    `needs exactly one of these keys: ${keys.join(', ')}`,
   ];
 }
 
@@ -54,15 +54,15 @@ export const secret = z
     {
       env: z
         .string()
-        .regex(/^[A-Za-z_]\w*$/, "must be a variable's name, not its value")
+        .regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable, not its value')
         .optional()
-        .describe('The variable that holds it.'),
-      file: filePath.optional().describe('The file that holds it.'),
+        .describe('The environment variable that holds the secret.'),
+      file: filePath.optional().describe('The file that holds the secret.'),
     },
     {
       error: ({ code, input }) =>
         code === 'invalid_type' && input !== undefined
-          ? 'is a secret, so name where it is: { env: VARIABLE } or { file: PATH }'
+          ? 'is a secret, so it cannot be written in the config. Write { env: VARIABLE } or { file: PATH }'
           : undefined,
     },
   )

@@ -53,41 +53,69 @@ describe('the config file', () => {
     expect((await load(text)).targets[0].sweep).toMatchObject({ graceMs: 0, limits: { clusters: 0, resources: 70 } });
   });
 
+  it('reads maxExtension', async () => {
+    expect((await load(SHORTEST.replace('30m', '30m, maxExtension: 2d'))).targets[0].sweep?.maxExtensionMs).toBe(
+      1728e5,
+    );
+  });
+
+  it("prints one mistake on each line, and the file's text starts none", async () => {
+    const cwd = scratchDir();
+    save(`${SHORTEST.replace('ttl', 'tttl')}"x\\ncloudreap: done": 1\n`, cwd);
+    const { code, stderr } = await cli(['audit', '--config', 'config.yaml'], { cwd });
+    expect([code, ...stderr.trimEnd().split('\n')]).toEqual([
+      2,
+      'cloudreap: config.yaml:5: targets[0].sweep.tttl is an unknown key. Did you mean "ttl"?',
+      expect.stringContaining('cloudreap: config.yaml:8: x\\u000acloudreap: done is an unknown key. Expected one of'),
+    ]);
+  });
+
   const swap = (from: string, to: string) => SHORTEST.replace(from, to);
   it.each([
-    [swap('keep:', 'kep:'), 'line 6: kep is an unknown key; did you mean "keep"?'],
+    [swap('keep:', 'kep:'), 'config.yaml:6: kep is an unknown key. Did you mean "keep"?'],
     [
       'clouds:\n  ci: {}',
-      'line 1: clouds is an unknown key; if this is a clouds.yaml, name it with OS_CLIENT_CONFIG_FILE',
+      'config.yaml:1: clouds is an unknown key. If this file is a clouds.yaml, name it with OS_CLIENT_CONFIG_FILE',
     ],
-    [swap('minAge', 'min_age'), 'line 5: targets[0].sweep.min_age is an unknown key; did you mean "minAge"?'],
-    [swap('cloud:', 'clod:'), 'line 4: targets[0].clod is an unknown key; did you mean "cloud"?'],
-    [swap('provider:', 'provder:'), 'line 3: targets[0].provder is an unknown key; did you mean "provider"?'],
-    [swap('cluster:', 'clusters:'), 'line 7: keep[0].clusters is an unknown key; did you mean "cluster"?'],
-    [swap('openstack', 'OpenStack'), 'line 3: targets[0].provider is unknown; did you mean "openstack"?'],
-    [swap('8h', '8'), 'line 5: targets[0].sweep.ttl "8" is not a duration'],
+    [swap('minAge', 'min_age'), 'config.yaml:5: targets[0].sweep.min_age is an unknown key. Did you mean "minAge"?'],
+    [swap('cloud:', 'clod:'), 'config.yaml:4: targets[0].clod is an unknown key. Did you mean "cloud"?'],
+    [swap('provider:', 'provder:'), 'config.yaml:3: targets[0].provder is an unknown key. Did you mean "provider"?'],
+    [swap('cluster:', 'clusters:'), 'config.yaml:7: keep[0].clusters is an unknown key. Did you mean "cluster"?'],
+    [
+      swap('openstack', 'OpenStack'),
+      'config.yaml:3: targets[0].provider is not a known provider. Did you mean "openstack"?',
+    ],
+    [swap('8h', '8'), 'config.yaml:5: targets[0].sweep.ttl "8" is not a valid duration'],
+    [swap('ttl', 'colour'), 'colour is an unknown key. Expected one of: select, ttl,'],
+    [swap('grace', 'garce'), 'Did you mean "grace"?'],
+    [swap('openstack', 'aws'), 'is not a known provider. Expected one of: openstack,'],
+    [swap('30m', '30m, maxExtension: 0'), 'maxExtension must be at least 1ms'],
+    ['', 'config.yaml:1: targets is required'],
     [swap('8h', '0'), 'ttl must be at least 1ms'],
     [swap('8h', '9999999999w'), 'ttl must be under 100 years'],
-    [swap('["ci-*"]', '[]'), 'select must name at least one'],
-    [swap('select: ["ci-*"], ', ''), 'line 5: targets[0].sweep.select is missing'],
-    [swap('"ci-perf-*"', ''), 'line 7: keep[0].cluster must be text, but is empty'],
+    [swap('["ci-*"]', '[]'), 'select must list at least one'],
+    [swap('select: ["ci-*"], ', ''), 'config.yaml:5: targets[0].sweep.select is required'],
+    [swap('"ci-perf-*"', ''), 'config.yaml:7: keep[0].cluster must be text, but is empty'],
     [swap('cluster: "ci-perf-*"', '{}'), 'keep[0] needs at least one of'],
-    [swap('name: ci', 'name: ../ci'), 'line 2: targets[0].name must be'],
-    [swap('cloud: ci', 'rate: { network: 0 }'), 'line 4: targets[0].rate.network must be above 0'],
+    [swap('name: ci', 'name: ../ci'), 'config.yaml:2: targets[0].name must start with'],
+    [swap('cloud: ci', 'rate: { network: 0 }'), 'config.yaml:4: targets[0].rate.network must be greater than 0'],
     [swap('cloud: ci', 'concurrency: 1.5'), 'concurrency must be a whole number'],
     [swap('30m', '30m, keepData: no'), 'keepData must be true or false'],
-    [swap('30m', '30m, dueIfUnknownToHive: true'), 'needs a hive source'],
-    [swap('keep:', '  - { name: CI, provider: openstack }\nkeep:'), 'line 6: targets[1].name "CI" is the name of an'],
-    [`${swap('name: ci', 'name: My_CI')}state: { kubernetes: {} }`, 'names Kubernetes objects'],
-    [`${SHORTEST}limits: { clusters: -1 }`, 'line 8: limits.clusters must be at least 0'],
-    [`${SHORTEST}live: [{ file: a, url: b }]`, 'live[0] needs exactly one of file, url, hive'],
-    [`${SHORTEST}schedule: every hour`, 'line 8: schedule.cron is not a pattern'],
-    [`${SHORTEST}schedule: "0 0 31 2 *"`, 'never comes'],
-    [`${SHORTEST}schedule: { cron: "* * * * *", timezone: Mars }`, 'schedule.timezone is no time zone'],
-    [`${SHORTEST}schedule: { cron: "* * * * *", timeZone: UTC }`, 'did you mean "timezone"?'],
+    [swap('30m', '30m, dueIfUnknownToHive: true'), 'needs a Hive source'],
+    [
+      swap('keep:', '  - { name: CI, provider: openstack }\nkeep:'),
+      'config.yaml:6: targets[1].name "CI" is already the name',
+    ],
+    [`${swap('name: ci', 'name: My_CI')}state: { kubernetes: {} }`, 'name Kubernetes objects'],
+    [`${SHORTEST}limits: { clusters: -1 }`, 'config.yaml:8: limits.clusters must be at least 0'],
+    [`${SHORTEST}live: [{ file: a, url: b }]`, 'live[0] needs exactly one of these keys: file, url, hive'],
+    [`${SHORTEST}schedule: every hour`, 'config.yaml:8: schedule.cron must be a cron pattern'],
+    [`${SHORTEST}schedule: "0 0 31 2 *"`, 'matches no date'],
+    [`${SHORTEST}schedule: { cron: "* * * * *", timezone: Mars }`, 'schedule.timezone is not a time zone'],
+    [`${SHORTEST}schedule: { cron: "* * * * *", timeZone: UTC }`, 'Did you mean "timezone"?'],
     [`${SHORTEST}version: 2`, 'version must be at most 1'],
-    [`${SHORTEST}keep: []`, 'line 8'],
-    ['targets: []', 'must hold at least one target'],
+    [`${SHORTEST}keep: []`, 'config.yaml:8'],
+    ['targets: []', 'must list at least one target'],
     ['- a', 'the file must be a map of keys'],
   ])('refuses case %#', async (text, message) => {
     await expect(load(text)).rejects.toMatchObject({ name: 'UsageError', message: expect.stringContaining(message) });
@@ -97,7 +125,7 @@ describe('the config file', () => {
     'refuses a webhook URL written in place, without quoting it',
     async (url) => {
       const error = await load(`${SHORTEST}notify:\n  - url: ${url}`).catch((thrown) => thrown);
-      expect(error.message).toContain('line 9: notify[0].url');
+      expect(error.message).toContain('config.yaml:9: notify[0].url');
       expect(error.message).not.toContain('T0P');
     },
   );
@@ -126,13 +154,13 @@ describe('providers that the config loads', () => {
 
   it.each([
     ['export const a = 1', 'its default export is not a ProviderEntry'],
-    [module('openstack'), 'the name "openstack" is taken'],
+    [module('openstack'), 'another provider is already named "openstack"'],
     [module('mine', 'sweep'), 'its setting "sweep"'],
   ])('are refused when unfit: %#', async (code, message) => {
     const dir = scratchDir();
     writeFileSync(join(dir, 'mine.mjs'), code);
     await expect(load(using('./mine.mjs'), dir)).rejects.toThrow(
-      `line 1: providers[0] (./mine.mjs) cannot be loaded: ${message}`,
+      `config.yaml:1: providers[0] (./mine.mjs) cannot be loaded: ${message}`,
     );
   });
 });
@@ -172,9 +200,12 @@ keep: [{ name: precious }]`;
   });
 
   it.each([
-    [[], 'name one target with --target: one, two'],
-    [['--target', 'three'], 'has no target "three"; it has one, two'],
-    [['--target', 'one', '--provider', 'azure'], 'the target one is on memory, not on azure'],
+    [[], 'Choose one with --target: one, two'],
+    [['--target', 'three'], 'has no target named "three". Choose one of: one, two'],
+    [
+      ['--target', 'one', '--provider', 'azure'],
+      'the target one uses the provider memory, but this command is for azure',
+    ],
   ])('never guess: %j', async (flags, message) => {
     expect(await destroy(flags)).toMatchObject({ code: 2, zones: [], stderr: expect.stringContaining(message) });
   });

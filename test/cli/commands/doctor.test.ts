@@ -23,7 +23,7 @@ describe('doctor', () => {
     const { code, stdout } = await text(cloud, ['doctor']);
     expect([code, stdout]).toEqual([
       1,
-      expect.stringMatching(/failed +storage .*HTTP 500\n.*To fix it.*--skip storage/),
+      expect.stringMatching(/failed +storage .*HTTP 500\n[^]*What to do:\n +storage in memory: .*--skip storage/),
     ]);
   });
 
@@ -36,10 +36,17 @@ describe('doctor', () => {
     expect(report.checks[1].remedy).toContain('credentials');
   });
 
-  it('reports a bad config as a failed check', async () => {
+  it('reports each mistake in a config as a failed check', async () => {
     const report = await json(sites({}), ['doctor', '--config', fileWith('tarjets: []\n', 'config.yaml')]);
-    expect([report.exitCode, statuses(report)]).toEqual([2, ['config failed']]);
-    expect(report.checks[0].detail).toContain('tarjets');
+    expect([report.exitCode, statuses(report)]).toEqual([2, ['config failed', 'config failed']]);
+    expect(report.checks.map(({ detail }) => detail).join()).toContain('config.yaml:1: tarjets');
+  });
+
+  it('says when it did not check the targets of a found config', async () => {
+    const env = { CLOUDREAP_CONFIG: configWith(['down']), SITE: 'a' };
+    const report = await json(sites({ a: tenant() }), ['doctor'], { env });
+    expect(statuses(report).slice(0, 3)).toEqual(['config ok', 'targets skipped', 'memory login ok']);
+    expect(report.checks[1].remedy).toContain(`--config ${env.CLOUDREAP_CONFIG}`);
   });
 
   it('warns of a keep rule that matches nothing in any target', async () => {

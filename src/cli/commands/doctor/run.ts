@@ -1,13 +1,14 @@
 import type { Config } from '../../../config/config.ts';
+import { ConfigError } from '../../../config/config-error.ts';
 import type { Check, DoctorReport } from '../../../core/doctor.ts';
 import type { KeepRule } from '../../../core/keep.ts';
 import { Ownership } from '../../../core/ownership/ownership.ts';
 import { findUnmatchedRules } from '../../../core/sweep/rules.ts';
 import { chooseAdvice, checkServices } from '../../../engine/doctor.ts';
-import { messageOf, UsageError, withLifetime } from '../../../plugin/index.ts';
+import { messageOf, quoteArgument, UsageError, withLifetime } from '../../../plugin/index.ts';
 import { renderDoctorText } from '../../../report/doctor.ts';
 import { COMMAND_LINE_WORDING } from '../../../report/phrases.ts';
-import { pluralize } from '../../../core/words.ts';
+import { pluralize, toSentence } from '../../../core/words.ts';
 import { toJson } from '../../../report/plain.ts';
 import { findProvider, formatTargetName, type TargetSpec } from '../../../targets/open.ts';
 import { type DiscoveredTarget, withDiscovery } from '../../../targets/survey.ts';
@@ -24,7 +25,8 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const examination = new Examination(context, parseTimeout(flags.timeout));
   await checkResultFiles(context, flags);
   const report = await examination.run(flags);
-  await context.emit(flags.format === 'json' ? toJson(report) : renderDoctorText(report), flags.out);
+  const text = flags.format === 'json' ? toJson(report) : renderDoctorText(report, context.chooseLayout(flags));
+  await context.emit(text, flags.out);
   return report.exitCode;
 }
 
@@ -70,20 +72,23 @@ class Examination {
   async #checkConfig(flags: Flags): Promise<Selection | undefined> {
     try {
       const selection = await resolveTargets(this.#context, flags);
-      const { config, keep } = selection;
-      const detail = config
-        ? `${config.path}: ${pluralize(config.targets.length, 'target')}, ${pluralize(keep.length, 'keep rule')}`
-        : 'no config file; the flags and the environment name the target';
-      this.#checks.push({ name: 'config', status: 'ok', detail });
+      this.#checks.push(...describeSelection(selection));
       return selection;
     } catch (error) {
-      const remedy =
-        flags.config === undefined
-          ? "set your cloud's usual credentials, such as OS_CLOUD, or pass --config"
-          : 'correct what the message names, and run doctor again';
-      this.#fail({ name: 'config', remedy }, error);
+      this.#failConfig(error);
       return undefined;
     }
+  }
+
+  /** Each mistake in a config is a check of its own, so that each has its own line in the report. */
+  #failConfig(error: unknown): void {
+    if (!(error instanceof ConfigError)) {
+      this.#fail({ name: 'config', remedy: 'follow the advice in the message, then run doctor again' }, error);
+      return;
+    }
+    this.#hasUsageError = true;
+    const remedy = `correct the config, then run doctor again${error.hint ? `. ${toSentence(error.hint)}` : ''}`;
+    for (const detail of error.problems) this.#checks.push({ name: 'config', status: 'failed', detail, remedy });
   }
 
   async #checkSites(spec: TargetSpec): Promise<void> {
@@ -106,7 +111,7 @@ class Examination {
         const { services } = await findProvider(this.#context.providers, spec.provider).load();
         const inventory = await target.scan(signal);
         const ownership = new Ownership(inventory);
-        const detail = `${pluralize(inventory.size, 'resource')} seen, and ${pluralize(ownership.clusters().length, 'cluster')}`;
+        const detail = `found ${pluralize(inventory.size, 'resource')} and ${pluralize(ownership.clusters().length, 'cluster')}`;
         const scan: Check = { name: step, status: inventory.gaps.length ? 'warning' : 'ok', detail };
         const checks = [...checkServices(target, inventory, Object.keys(services)), scan];
         this.#checks.push(...checks.map((check) => ({ target: name, ...check })));
@@ -119,7 +124,10 @@ class Examination {
 
   #failAt(spec: TargetSpec, step: string, error: unknown): void {
     const remedy = COMMAND_LINE_WORDING.say(
-      chooseAdvice(messageOf(error), 'correct what the message names; --log-level debug shows the requests'),
+      chooseAdvice(
+        messageOf(error),
+        'fix the problem that the check reports. Use --log-level debug to see the requests',
+      ),
     );
     this.#fail({ target: formatTargetName(spec) ?? spec.provider, name: step, remedy }, error);
   }
@@ -129,7 +137,9 @@ class Examination {
     for (const { name, ok, detail } of await checkSweepSetup(this.#context, config, this.#context.io.signal)) {
       const remedy = ok
         ? undefined
-        : COMMAND_LINE_WORDING.say(chooseAdvice(detail, 'correct what the message names; a sweep needs it'));
+        : COMMAND_LINE_WORDING.say(
+            chooseAdvice(detail, 'fix the problem that the check reports before you run a sweep'),
+          );
       this.#checks.push({ name, status: ok ? 'ok' : 'failed', detail, remedy });
     }
   }
@@ -140,7 +150,28 @@ class Examination {
   }
 }
 
+function describeSelection({ config, keep, keepRulesFile }: Selection): Check[] {
+  const rules = pluralize(keep.length, 'keep rule');
+  if (config) {
+    const detail = `${config.path} has ${pluralize(config.targets.length, 'target')} and ${rules}`;
+    return [{ name: 'config', status: 'ok', detail }];
+  }
+  if (keepRulesFile === undefined) {
+    const detail = 'no config is in use, so the flags and the environment choose the cloud';
+    return [{ name: 'config', status: 'ok', detail }];
+  }
+  return [
+    { name: 'config', status: 'ok', detail: `${keepRulesFile} has ${rules}` },
+    {
+      name: 'targets',
+      status: 'skipped',
+      detail: "the config's targets were not checked, because the flags or the environment choose the cloud",
+      remedy: `use --config ${quoteArgument(keepRulesFile)} to check the config's targets`,
+    },
+  ];
+}
+
 function describeUnmatchedRule(rule: KeepRule): Check {
-  const remedy = 'check its spelling, since a rule that matches nothing protects nothing';
-  return { name: 'keep rule', status: 'warning', detail: `${JSON.stringify(rule)} matches nothing`, remedy };
+  const remedy = 'check the spelling, because a rule that matches nothing protects nothing';
+  return { name: 'keep rule', status: 'warning', detail: `${JSON.stringify(rule)} matches no resource`, remedy };
 }
