@@ -9,6 +9,7 @@ import { loadConfig } from '../../src/config/config.ts';
 import { buildConfigJsonSchema } from '../../src/config/schema.ts';
 import { sweepSchema } from '../../src/report/schemas/sweep.ts';
 import { scratchDir } from '../support/cli.ts';
+import { renderConfigReference } from './reference.ts';
 
 const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 const example = read('config.example.yaml');
@@ -32,6 +33,7 @@ describe('the loader and the JSON Schema', () => {
     ['a grace of 0', example.replace('grace: 30m', 'grace: 0')],
     ...blocks('docs/sweeps.md'),
     ...blocks('docs/config.md'),
+    ['the reference', /```yaml\n([^`]+)/.exec(renderConfigReference(providers))?.[1] ?? ''],
   ])('both accept %s', async (_, text) => {
     const path = join(scratchDir(), 'config.yaml');
     writeFileSync(path, text);
@@ -50,12 +52,6 @@ describe('the loader and the JSON Schema', () => {
   });
 });
 
-it('the reference names every key', () => {
-  const keys = new Set<string>();
-  JSON.stringify(buildConfigJsonSchema([]), (key, value) => {
-    if (key === 'properties') for (const name of Object.keys(value)) keys.add(name);
-    return value;
-  });
-  const page = read('docs/config.md');
-  expect([...keys].filter((key) => !new RegExp(`[\`.]${key}\``).test(page))).toEqual([]);
+it('the reference follows the source', async () => {
+  await expect(renderConfigReference(providers)).toMatchFileSnapshot('../../docs/reference/config.md');
 });
