@@ -9,6 +9,7 @@ import { destroy } from './destroy/command.ts';
 import { doctor } from './doctor/command.ts';
 import { explain } from './explain/command.ts';
 import { history } from './history/command.ts';
+import { init } from './init/command.ts';
 import { list } from './list/command.ts';
 import { prune } from './prune/command.ts';
 import { repair } from './repair/command.ts';
@@ -17,7 +18,7 @@ import { sweep } from './sweep/command.ts';
 
 /** The commands under their headings, in the order of `--help`. */
 export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec<never>[]>> = {
-  'Get started': [demo, doctor],
+  'Get started': [demo, init, doctor],
   'Inspect (changes nothing)': [list, audit, explain, history],
   'Clean up': [destroy, prune, apply, repair],
   'Clean up on a schedule': [sweep, daemon],
