@@ -11,7 +11,7 @@ export const azure: ProviderEntry = {
   name: 'azure',
   settings: [
     {
-      ...defineTextSetting('subscription', 'id', 'the subscription; by default that of the login'),
+      ...defineTextSetting('subscription', 'id', "the subscription (default: the login's subscription)"),
       env: 'AZURE_SUBSCRIPTION_ID',
       picksPlace: true,
     },
@@ -19,36 +19,48 @@ export const azure: ProviderEntry = {
       key: 'allSubscriptions',
       type: 'boolean',
       every: 'subscription',
-      description: 'every subscription that the login sees',
+      description: 'cover every subscription that the login can see',
     },
     {
       ...defineTextSetting(
         'resourceGroup',
         'name',
-        "the cluster's group, if it was given one; it picks one of two clusters of the same name",
+        'the existing resource group that the cluster was installed in. It also chooses between two clusters with the same name',
       ),
       describesCluster: true,
     },
-    defineTextSetting('baseDomainResourceGroup', 'name', "the group of the cluster's public DNS zone"),
+    {
+      ...defineTextSetting('baseDomainResourceGroup', 'name', "the resource group of the cluster's public DNS zone"),
+      onlyAffectsTeardown: true,
+    },
     {
       key: 'wholeGroup',
       type: 'boolean',
-      description: "also delete what no cluster claims in the cluster's own group",
+      description: "also delete the resources in the cluster's resource group that belong to no cluster",
+      onlyAffectsTeardown: true,
     },
     defineTextSetting(
       'azureCloud',
       'name',
       'AzurePublicCloud (the default), AzureUSGovernmentCloud or AzureChinaCloud',
     ),
-    defineTextSetting('azureLogin', 'method', 'file, environment, workload-identity, cli or managed-identity'),
+    defineTextSetting(
+      'azureLogin',
+      'method',
+      'how to log in: file, environment, workload-identity, cli or managed-identity (default: the first that is set up)',
+    ),
     defineTextSetting(
       'azureAuthFile',
       'file',
-      'an osServicePrincipal.json, or what az ad sp create-for-rbac prints; by default AZURE_AUTH_LOCATION',
+      'an osServicePrincipal.json, or the output of "az ad sp create-for-rbac" (default: AZURE_AUTH_LOCATION)',
     ),
-    defineTextSetting('armEndpoint', 'url', 'another Resource Manager; AZURE_AUTHORITY_HOST names its login'),
-    defineTextSetting('graphEndpoint', 'url', 'Microsoft Graph, for use with --arm-endpoint'),
-    defineTextSetting('armCaFile', 'file', 'PEM certificates to trust for these endpoints'),
+    defineTextSetting(
+      'armEndpoint',
+      'url',
+      'a custom Resource Manager endpoint. Set AZURE_AUTHORITY_HOST to its login endpoint',
+    ),
+    defineTextSetting('graphEndpoint', 'url', 'the Microsoft Graph endpoint to use with --arm-endpoint'),
+    defineTextSetting('armCaFile', 'file', 'the CA certificates to trust for the Azure endpoints, in PEM'),
   ],
   detect: (env) =>
     Boolean(env.AZURE_AUTH_LOCATION || env.AZURE_CLIENT_ID || env.AZURE_TENANT_ID || env.AZURE_SUBSCRIPTION_ID),

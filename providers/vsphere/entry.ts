@@ -10,23 +10,23 @@ const defineListSetting = (key: string, placeholder: string, description: string
 export const vsphere: ProviderEntry = {
   name: 'vsphere',
   settings: [
-    defineListSetting('vcenter', 'host', 'a vCenter; repeatable; by default those of metadata.json, or GOVC_URL'),
-    defineListSetting('vcenterUser', '[host=]name', 'the user; by default that of metadata.json, or GOVC_USERNAME'),
-    defineListSetting('vcenterPasswordEnv', '[host=]variable', 'the variable that holds the password'),
+    defineListSetting('vcenter', 'host', 'the vCenter (default: from metadata.json or GOVC_URL); repeatable'),
+    defineListSetting('vcenterUser', '[host=]name', 'the user name (default: from metadata.json or GOVC_USERNAME)'),
+    defineListSetting('vcenterPasswordEnv', '[host=]var', 'the environment variable that holds the password'),
     {
       key: 'vcenterPasswordFile',
       type: 'string',
       placeholder: 'file',
       description: 'the file that holds the password',
     },
-    defineListSetting('vcenterCa', 'file', 'CA certificates to trust; by default GOVC_TLS_CA_CERTS'),
-    defineListSetting('vcenterThumbprint', '[host=]hex', "pin the certificate's SHA-256 or SHA-1 thumbprint"),
-    { key: 'vcenterInsecure', type: 'boolean', description: 'accept any certificate; by default GOVC_INSECURE' },
+    defineListSetting('vcenterCa', 'file', 'the CA certificates to trust (default: GOVC_TLS_CA_CERTS)'),
+    defineListSetting('vcenterThumbprint', '[host=]hex', 'trust the certificate with this SHA-256 or SHA-1 thumbprint'),
+    { key: 'vcenterInsecure', type: 'boolean', description: 'accept any certificate (default: GOVC_INSECURE)' },
     {
       ...defineListSetting(
         'vmTag',
         '[category/]name',
-        "for a cluster with no mark: the VMs with this tag are the cluster's",
+        'for a cluster without ownership tags, treat the VMs with this tag as its machines',
       ),
       describesCluster: true,
     },
@@ -34,7 +34,7 @@ export const vsphere: ProviderEntry = {
       ...defineListSetting(
         'vmFolder',
         'path',
-        "for a cluster with no mark: the VMs below this folder are the cluster's",
+        'for a cluster without ownership tags, treat the VMs under this folder as its machines',
       ),
       describesCluster: true,
     },

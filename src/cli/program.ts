@@ -6,14 +6,13 @@ import { resolvePath } from '../files/paths.ts';
 import { messageOf, UsageError } from '../plugin/errors.ts';
 import { isFileContent } from '../plugin/kit/paths.ts';
 import { sanitizeLine, toJson } from '../report/plain.ts';
-import { addExamples, addOutputFlags, addTargetFlags, collect, type CommandSpec } from './command.ts';
-import { commands } from './commands/index.ts';
+import { addOutputFlags, addTargetFlags, collect, type CommandSpec, HEADINGS } from './command.ts';
+import { COMMAND_GROUPS } from './commands/index.ts';
 import type { LogFlags } from './context.ts';
+import { addExamples, addHelpFlags, createHelpConfiguration, describeCommand, EXIT_CODES } from './help.ts';
 import type { Io } from './io.ts';
 import { toLogLine, formatErrorJson, LOG_FORMATS } from './log-format.ts';
 
-/** Help is wrapped at this width, or at the terminal's if that is smaller. */
-const HELP_WIDTH = 100;
 const LOG_LEVELS = ['silent', 'error', 'warn', 'info', 'debug'];
 /** These flags name the cluster to delete, so two different values are refused instead of the last one being used. */
 const CLUSTER_FLAGS = ['cluster-id', 'dir', 'metadata'];
@@ -22,18 +21,11 @@ const CLUSTER_FLAGS = ['cluster-id', 'dir', 'metadata'];
  */
 const FLAGS_VALIDATED_LATER = ['cluster-id', 'alias'];
 const EXAMPLES = [
-  'cloudreap demo                                                    try it on a simulated cloud',
-  'cloudreap audit --cloud ci                                        list the clusters and leaks',
-  'cloudreap destroy --cluster-id ci-a-x7k2p --cloud ci --dry-run    see what would go, and why',
-  "cloudreap destroy cluster --dir ./install --yes                   use openshift-install's folder",
+  'cloudreap demo                                       # try it on a simulated cloud',
+  'cloudreap audit --cloud ci                           # find what clusters have left behind',
+  'cloudreap destroy ci-a-x7k2p --cloud ci --dry-run    # see what would be deleted, and why',
+  "cloudreap destroy cluster --dir ./install --yes      # destroy from openshift-install's folder",
 ];
-const EXIT_CODES = `
-Exit codes:
-  0  done and verified, or nothing found
-  1  incomplete; the last line says whether running again may help
-  2  bad usage, config, file or login; nothing was changed
-  3  blocked; a person has to decide
-  4  audit --fail-on-leaks found leaks`;
 
 export type FailureReporter = (error: unknown) => void;
 
@@ -48,23 +40,9 @@ export async function runCli(
 ): Promise<number> {
   let exitCode = 0;
   try {
-    const program = defineProgram(io, argv);
-    for (const spec of commands) {
-      const command = spec.define(
-        program.command(spec.name, { hidden: spec.hidden }).description(spec.description),
-        io,
-      );
-      if (spec.connects) addTargetFlags(command, io.providers, spec.connects === 'many');
-      if (spec.formats) addOutputFlags(command, spec.formats);
-      addExamples(command, spec.examples);
-      addLogFlags(command);
-      command.showHelpAfterError(`(see cloudreap ${command.name()} --help)`);
-      refuseSecondCluster(command);
-      command.action(async () => {
-        inheritFlags(program, command);
-        exitCode = await runCommand(spec, command, io, onReporter);
-      });
-    }
+    const program = defineProgram(io, argv, async (spec, command) => {
+      exitCode = await runCommand(spec, command, io, onReporter);
+    });
     await program.parseAsync(argv, { from: 'user' });
     return exitCode;
   } catch (error) {
@@ -94,14 +72,49 @@ function hideFileContent(message: string, argv: readonly string[]): string {
   return values.filter(isFileContent).reduce((text, value) => text.replaceAll(value, '[hidden]'), message);
 }
 
-function defineProgram(io: Io, argv: readonly string[]): Command {
+/** Defines the program and all its commands. `act` is called with the command that a command line chooses. */
+export function defineProgram(
+  io: Io,
+  argv: readonly string[] = [],
+  act?: (spec: CommandSpec<never>, command: Command) => Promise<void>,
+): Command {
+  const program = createRootCommand(io, argv);
+  for (const [heading, specs] of Object.entries(COMMAND_GROUPS)) {
+    program.commandsGroup(`${heading}:`);
+    for (const spec of specs) {
+      const command = addCommand(program, spec, io);
+      command.action(async () => {
+        inheritFlags(program, command);
+        await act?.(spec, command);
+      });
+    }
+  }
+  return program.helpCommand('help [command]', 'show the flags and examples of a command');
+}
+
+function addCommand(program: Command, spec: CommandSpec<never>, io: Io): Command {
+  const bare = program.command(spec.name, { hidden: spec.hidden });
+  const command = spec.define(bare.summary(spec.description).description(describeCommand(spec)), io);
+  if (spec.connects) addTargetFlags(command, io.providers, spec);
+  if (spec.formats) addOutputFlags(command, spec.formats);
+  addLogFlags(command.optionsGroup(HEADINGS.logs));
+  addExamples(command, spec.examples);
+  addHelpFlags(command, io);
+  refuseSecondCluster(command);
+  return command.showHelpAfterError(`(see cloudreap ${command.name()} --help)`);
+}
+
+function createRootCommand(io: Io, argv: readonly string[]): Command {
   const logsJson = findFlagValue(argv, '--log-format') === 'json';
   const writeErr = (text: string): void =>
     void io.stderr.write(logsJson ? `${sanitizeLine(toLogLine('error', text.trim()))}\n` : text);
   const program = new Command('cloudreap')
-    .description('Removes everything that a cluster left in OpenStack, Azure or vSphere, and nothing else.')
+    .description(
+      'Deletes everything that an OpenShift or Cluster API cluster left in OpenStack, Azure or vSphere, and nothing else.',
+    )
     .exitOverride()
-    .configureHelp({ helpWidth: Math.min(io.stdout.columns || HELP_WIDTH, HELP_WIDTH) })
+    .configureHelp(createHelpConfiguration(io))
+    .helpOption('-h, --help', 'show this help')
     .enablePositionalOptions()
     .showHelpAfterError('(see cloudreap --help)')
     .configureOutput({
@@ -119,13 +132,16 @@ function defineProgram(io: Io, argv: readonly string[]): Command {
     });
   addLogFlags(program);
   refuseSecondCluster(program);
-  return addExamples(program, EXAMPLES).addHelpText('after', EXIT_CODES);
+  const exitCodes = Object.entries(EXIT_CODES).map(([code, meaning]) => `  ${code}  ${meaning}`);
+  return addExamples(program, EXAMPLES).addHelpText('after', `\nExit codes:\n${exitCodes.join('\n')}`);
 }
 
 function addLogFlags(command: Command): void {
   command
-    .addOption(new Option('--log-level <level>', 'what to log to stderr').choices(LOG_LEVELS).default('info'))
-    .addOption(new Option('--log-format <format>', 'one format for logs, progress and errors').choices(LOG_FORMATS));
+    .addOption(new Option('--log-level <level>', 'how much to log to stderr').choices(LOG_LEVELS).default('info'))
+    .addOption(
+      new Option('--log-format <format>', 'write logs, progress and errors in one format').choices(LOG_FORMATS),
+    );
 }
 
 function refuseSecondCluster(command: Command): void {
@@ -134,7 +150,7 @@ function refuseSecondCluster(command: Command): void {
     let first: unknown;
     command.on(`option:${name}`, (value: unknown) => {
       first ??= value;
-      if (value !== first) command.error(`error: --${name} is given twice, with different values`);
+      if (value !== first) command.error(`error: --${name} is given twice, with different values. Give it once`);
     });
   }
 }
@@ -202,11 +218,11 @@ function refuseMissingValues(command: Command, { takesEmptyValues }: CommandSpec
       // A password that was given in place of its file can start with a dash too.
       const mayBeSecret = option.name().includes('password') && !/^--[a-z-]+$/.test(swallowed);
       throw new UsageError(
-        `the value "${mayBeSecret ? '[hidden]' : swallowed}" of ${option.long} starts with "-"; is its value missing?`,
+        `the value "${mayBeSecret ? '[hidden]' : swallowed}" of ${option.long} starts with "-". Is its value missing?`,
       );
     }
     if (values.includes('') && !takesEmptyValues && !FLAGS_VALIDATED_LATER.includes(option.name())) {
-      throw new UsageError(`the value of ${option.long} is empty; is a shell variable unset?`);
+      throw new UsageError(`the value of ${option.long} is empty. Is a shell variable unset?`);
     }
   }
 }

@@ -32,13 +32,15 @@ export async function checkResultFiles(
   results: Files = {},
 ): Promise<void> {
   for (const file of [...Object.values(results), flags.out]) await checkWritable(file, context.io);
-  const files = { ...inputs, 'the config': flags.config, ...results, '--out': flags.out };
+  const written = { ...results, '--out': flags.out };
+  const files = { ...inputs, 'the config': flags.config, ...written };
   const seen = new Map<string, string>();
   for (const [role, file] of Object.entries(files)) {
     if (file === undefined || file === '-') continue;
     const path = resolvePath(file, context);
     const real = await realpath(path).catch(() => path);
-    if (seen.has(real)) throw new UsageError(`${role} would overwrite ${seen.get(real)}, ${path}`);
+    if (seen.has(real) && role in written)
+      throw new UsageError(`${role} would overwrite ${seen.get(real)}, ${path}. Choose another file`);
     seen.set(real, role);
   }
 }

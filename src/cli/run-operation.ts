@@ -5,6 +5,7 @@ import { ApprovedList } from '../engine/approved-list.ts';
 import type { Operation } from '../engine/operation.ts';
 import { openCommandJournal } from '../journal/command.ts';
 import { resolveJournalFile } from '../journal/location.ts';
+import { type KubeconfigChoice, pinCurrentContexts } from '../kubernetes/kubeconfig-choice.ts';
 import { withKubernetes } from '../kubernetes/readers.ts';
 import { quoteArgument, UsageError } from '../plugin/index.ts';
 import { render } from '../report/formats.ts';
@@ -13,19 +14,18 @@ import { toSavedPlan } from '../stored/save-plan.ts';
 import type { ClusterMetadata } from '../targets/metadata.ts';
 import type { TargetSpec } from '../targets/open.ts';
 import { checkConsentPossible, runAttended } from './attended.ts';
-import type { OutputFlags, TargetFlags } from './command.ts';
+import type { KubeconfigFlags, OutputFlags, TargetFlags } from './command.ts';
 import type { Context } from './context.ts';
 import { withGuardSources } from './guard-sources.ts';
-import { listKubeconfigInputs } from './kubeconfigs.ts';
+import { chooseKubeconfigs, listKubeconfigInputs } from './kubeconfigs.ts';
 import { checkResultFiles } from './report-files.ts';
 import { requireOneTarget, parseTimeout, resolveTargets, type Selection, withTargetInTime } from './targets.ts';
 
 /** The flags that the operations share. Each command defines those that apply to it. */
-export interface OperationFlags extends TargetFlags, OutputFlags {
+export interface OperationFlags extends TargetFlags, OutputFlags, KubeconfigFlags {
   dryRun?: boolean;
   savePlan?: string;
   yes?: boolean;
-  kubeconfig?: string[];
   timeout: string;
 }
 
@@ -38,6 +38,8 @@ export interface Job<Request> {
   /** The parts of the request that the provider needs when it connects. */
   scope?: Pick<TargetSpec, 'clusterId' | 'tags' | 'marks'>;
   install?: { metadata: ClusterMetadata; metadataFile: string };
+  /** By default those that `--kubeconfig` and `--context` name. */
+  kubeconfigs?: readonly KubeconfigChoice[];
   /**
    * The saved plan that `apply` carries out. `reach` chooses where to connect, given the targets that the flags name.
    */
@@ -60,13 +62,15 @@ export async function runJob<Request extends KeepPolicy>(
   const { operation, install, saved } = job;
   const timeoutMs = parseTimeout(flags.timeout);
   operation.check?.(job.request);
-  await checkFlags(context, flags, job);
+  const chosen = job.kubeconfigs ?? chooseKubeconfigs(flags, context);
+  await checkFlags(context, flags, job, chosen);
+  const kubeconfigs = flags.savePlan === undefined ? chosen : await pinCurrentContexts(chosen, context);
   const selection = await resolveTargets(context, flags, install?.metadata);
   const { config } = selection;
   const spec = saved?.reach(selection) ?? addScope(requireOneTarget(selection), job.scope);
   const withKeeps = addKeeps(job.request, selection);
   const request = job.configure?.(withKeeps, spec, config) ?? withKeeps;
-  const files = { given: flags.kubeconfig, install: install && { ...install, cluster: install.metadata.cluster } };
+  const files = { given: kubeconfigs, install: install && { ...install, cluster: install.metadata.cluster } };
   const options = {
     timeoutMs,
     dryRun: flags.dryRun,
@@ -87,11 +91,11 @@ export async function runJob<Request extends KeepPolicy>(
   if (flags.savePlan !== undefined) {
     const guardedBy =
       job.savesConfig && config && spec.name !== undefined ? { path: config.path, target: spec.name } : undefined;
-    const inputs = { metadataFile: install?.metadataFile, kubeconfigs: flags.kubeconfig, config: guardedBy };
+    const inputs = { metadataFile: install?.metadataFile, kubeconfigs, config: guardedBy };
     await context.emit(toJson(toSavedPlan(run, request, { spec, runtime: context, inputs })), flags.savePlan);
-    context.say(`Saved the plan; cloudreap apply ${quoteArgument(flags.savePlan)} carries it out`);
+    context.say(`Saved the plan. To carry it out, run: cloudreap apply ${quoteArgument(flags.savePlan)}`);
   }
-  await context.emit(await render(run.report, flags.format), flags.out);
+  await context.emit(await render(run.report, flags.format, context.chooseLayout(flags)), flags.out);
   return run.report.exitCode;
 }
 
@@ -99,15 +103,18 @@ async function checkFlags(
   context: Context,
   flags: OperationFlags,
   { consent, install, saved }: Pick<Job<never>, 'consent' | 'install' | 'saved'>,
+  kubeconfigs: readonly KubeconfigChoice[],
 ): Promise<void> {
   if (flags.savePlan !== undefined && !flags.dryRun)
-    throw new UsageError('--save-plan stores a plan for apply to carry out later; pass --dry-run too');
-  if (flags.savePlan === '-') throw new UsageError('--save-plan needs a file');
+    throw new UsageError(
+      '--save-plan saves the plan of a dry run, so that apply can carry it out later. Add --dry-run',
+    );
+  if (flags.savePlan === '-') throw new UsageError('--save-plan needs a file, and cannot write to stdout');
   if (!flags.dryRun && consent === undefined) checkConsentPossible(context, flags.yes);
   const inputs = {
     'the plan': saved?.file,
     'metadata.json': install?.metadataFile,
-    ...listKubeconfigInputs(flags.kubeconfig, install?.metadataFile),
+    ...listKubeconfigInputs(kubeconfigs, install?.metadataFile),
   };
   await checkResultFiles(context, flags, inputs, { '--save-plan': flags.savePlan });
 }

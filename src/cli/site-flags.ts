@@ -13,7 +13,7 @@ export function overrideSettings(configured: Settings, given: Settings, { settin
   const merged = { ...configured, ...given };
   for (const { key, every } of settings) {
     if (every === undefined) continue;
-    if (given[key] && given[every]) throw new UsageError(`pass ${formatFlag(every)} or ${formatFlag(key)}, not both`);
+    if (given[key] && given[every]) throw new UsageError(`use ${formatFlag(every)} or ${formatFlag(key)}, not both`);
     if (given[key]) delete merged[every];
     if (given[every]) delete merged[key];
   }
@@ -45,5 +45,7 @@ export function expandTargets<Spec extends TargetSpec>(
 export function refuseRepeatedSiteFlags(specs: readonly TargetSpec[]): void {
   const [key] = specs.flatMap(({ site }) => Object.keys(site?.settings ?? {}));
   if (key !== undefined)
-    throw new UsageError(`${formatFlag(key)} is given twice, with different values; only an audit takes several`);
+    throw new UsageError(
+      `${formatFlag(key)} is given twice, with different values. This command works on one project, subscription or vCenter at a time`,
+    );
 }

@@ -162,7 +162,7 @@ export class KubernetesClient {
       throw new CloudError(failureKindOf(reply.status), words, { status: reply.status, code: String(reason) });
     }
     const { data, error } = schema.safeParse(value);
-    if (error) throw new Error(`${label}: the reply is not what was asked for (${error.issues[0]?.path.join('.')})`);
+    if (error) throw new Error(`${label}: the reply has an unexpected format (${error.issues[0]?.path.join('.')})`);
     return data;
   }
 }

@@ -1,15 +1,24 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import type { Kubeconfig } from '../engine/guards/ports.ts';
 import { loadDocument } from '../files/document.ts';
-import { resolvePath } from '../files/paths.ts';
-import { UsageError } from '../plugin/index.ts';
+import { resolvePath, type Surroundings } from '../files/paths.ts';
+import { checkPath, UsageError } from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
+import { type GivenKubeconfig, toChoices } from './kubeconfig-choice.ts';
 
 export interface KubeconfigFiles {
-  given?: readonly string[];
+  given?: readonly GivenKubeconfig[];
   /** The metadata.json of an install folder, and the cluster in it. */
   install?: { metadataFile: string; cluster: string };
+}
+
+/** Looks for the files that kubectl reads by default: those that KUBECONFIG lists, or else ~/.kube/config. */
+export function findDefaultKubeconfigs(surroundings: Surroundings): { searched: string[]; found: string[] } {
+  const listed = checkPath(surroundings.env.KUBECONFIG ?? '', 'KUBECONFIG');
+  const searched = (listed || '~/.kube/config').split(delimiter).filter(Boolean);
+  const found = searched.map((path) => resolvePath(path, surroundings)).filter((path) => existsSync(path));
+  return { searched, found };
 }
 
 /** Where openshift-install leaves the admin kubeconfig. */
@@ -27,13 +36,15 @@ export async function loadKubeconfigFiles(
   runtime: Runtime,
   signal: AbortSignal,
 ): Promise<Kubeconfig[]> {
-  if (given.includes('')) throw new UsageError('--kubeconfig is empty');
+  const choices = toChoices(given);
+  if (choices.some(({ kubeconfig }) => kubeconfig === '')) throw new UsageError('--kubeconfig is empty');
   const found = findInstallKubeconfig(install?.metadataFile);
   if (!given.length && found === undefined) return [];
   const { loadGivenKubeconfig, toFoundKubeconfig } = await import('./teardown-kubeconfigs.ts');
   const kubeconfigs: Kubeconfig[] = [];
-  for (const file of new Set(given)) kubeconfigs.push(await loadGivenKubeconfig(file, runtime, signal));
-  if (!install || found === undefined || given.some((file) => resolvePath(file, runtime) === found)) return kubeconfigs;
+  for (const choice of choices) kubeconfigs.push(await loadGivenKubeconfig(choice, runtime, signal));
+  const isAlsoGiven = choices.some(({ kubeconfig }) => resolvePath(kubeconfig, runtime) === found);
+  if (!install || found === undefined || isAlsoGiven) return kubeconfigs;
   const source = { name: found, expected: install.cluster, where: 'an install folder, unless --kubeconfig names it' };
   return [...kubeconfigs, toFoundKubeconfig(source, () => loadDocument(found), runtime)];
 }

@@ -82,7 +82,9 @@ export async function fromKubeconfig(
       const entry = file[`${kind}s`]?.find((candidate) => candidate.name === name);
       if (entry) return createSection(entry[kind] ?? {}, file.path, refuseIfUntrusted);
     }
-    throw createError(name ? `there is no ${kind} "${name}"` : `no ${kind} is chosen`);
+    const names = new Set(files.flatMap((file) => file.contexts ?? []).map((entry) => entry.name));
+    const advice = kind === 'context' && names.size ? `. Its contexts are: ${[...names].join(', ')}` : '';
+    throw createError(`${name ? `there is no ${kind} "${name}"` : `no ${kind} is chosen`}${advice}`);
   };
   const context = section('context', wanted ?? files.map((file) => file['current-context']).find(Boolean));
   const cluster = section('cluster', context.text('cluster'));
@@ -92,7 +94,8 @@ export async function fromKubeconfig(
   if (!server || !isHttpUrl(server)) throw createError('the cluster has no server URL');
   if (proxyUrl && !isHttpUrl(proxyUrl)) throw createError('proxy-url must be the URL of an HTTP proxy');
   const exec = user.values.exec ? plugin.safeParse(user.values.exec) : undefined;
-  if (exec?.error) throw createError(`the user's exec is wrong at ${exec.error.issues[0]?.path.join('.')}`);
+  if (exec?.error)
+    throw createError(`the user's "exec" section has an invalid value at ${exec.error.issues[0]?.path.join('.')}`);
 
   const tokenFile = user.path('tokenFile');
   const parsedCluster = await toCluster(cluster, server);

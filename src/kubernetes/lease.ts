@@ -115,7 +115,7 @@ export class Lease {
         await sleep(this.#terms.durationMs * RENEWAL_FRACTION, signal);
         const seen = await this.#read(signal);
         if (seen?.spec.holderIdentity === this.#terms.identity) await this.#writeAsHolder(seen, signal);
-        else this.#lose('it was taken or removed');
+        else this.#lose('another replica took it, or it was deleted');
       } catch {
         // The renewal is retried until the expiry timer ends the lease.
       }
@@ -124,6 +124,6 @@ export class Lease {
 
   #lose(reason: string): void {
     clearTimeout(this.#expiry);
-    this.#lifetime.end(new Error(`the lease ${this.#terms.name} is lost: ${reason}`));
+    this.#lifetime.end(new Error(`the lease ${this.#terms.name} was lost: ${reason}`));
   }
 }

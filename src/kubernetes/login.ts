@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
-import { delimiter, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { loadDocument } from '../files/document.ts';
 import { resolvePath, type Surroundings } from '../files/paths.ts';
 import { readText } from '../files/text.ts';
-import { checkPath, UsageError } from '../plugin/index.ts';
+import { UsageError } from '../plugin/index.ts';
+import { findDefaultKubeconfigs } from './kubeconfig-files.ts';
 import { fromKubeconfig, type KubernetesAccess } from './kubeconfig.ts';
 
 const SERVICE_ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -12,6 +12,8 @@ const SERVICE_ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
 /** Without a kubeconfig: KUBECONFIG, then the pod's service account, then ~/.kube/config. */
 export interface KubernetesLogin {
   kubeconfig?: string;
+  /** More files to merge with `kubeconfig`. */
+  mergedWith?: readonly string[];
   context?: string;
   namespace?: string;
 }
@@ -22,12 +24,17 @@ export async function findAccess(
   signal?: AbortSignal,
 ): Promise<KubernetesAccess> {
   const { KUBECONFIG = '', KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = surroundings.env;
-  if (login.kubeconfig !== undefined)
-    return loadAccessFromFiles([resolvePath(login.kubeconfig, surroundings)], login.context, signal);
+  if (login.kubeconfig !== undefined) {
+    const paths = [login.kubeconfig, ...(login.mergedWith ?? [])].map((path) => resolvePath(path, surroundings));
+    return loadAccessFromFiles(paths, login.context, signal);
+  }
   if (!KUBECONFIG && host && login.context === undefined) return readInClusterAccess(host, port);
-  const paths = (checkPath(KUBECONFIG, 'KUBECONFIG') || '~/.kube/config').split(delimiter).filter(Boolean);
-  const found = paths.map((path) => resolvePath(path, surroundings)).filter((path) => existsSync(path));
-  if (!found.length) throw new UsageError(`no Kubernetes login: this is no pod, and ${paths.join(', ')} is missing`);
+  const { searched, found } = findDefaultKubeconfigs(surroundings);
+  if (!found.length) {
+    throw new UsageError(
+      `found no Kubernetes login. There is no kubeconfig at ${searched.join(', ')}, and no pod's service account applies. Set KUBECONFIG to the path of a kubeconfig`,
+    );
+  }
   return loadAccessFromFiles(found, login.context, signal);
 }
 

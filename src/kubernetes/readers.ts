@@ -3,6 +3,7 @@ import type { ReadRoots } from '../engine/guards/ports.ts';
 import type { Operation, Readers } from '../engine/operation.ts';
 import { UsageError } from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
+import { formatKubeconfigName, type GivenKubeconfig, toChoices } from './kubeconfig-choice.ts';
 import { type KubeconfigFiles, loadKubeconfigFiles } from './kubeconfig-files.ts';
 
 /** Lends an operation the kubeconfigs in the form that it reads. */
@@ -19,18 +20,19 @@ export async function withKubernetes<Result>(
 
 /** With no file, it loads no Kubernetes code either. */
 export async function withReferences<Result>(
-  files: readonly string[],
+  given: readonly GivenKubeconfig[],
   runtime: Runtime,
   signal: AbortSignal,
   work: (readRoots: ReadRoots | undefined) => Promise<Result>,
 ): Promise<Result> {
-  if (!files.length) return work(undefined);
-  if (files.includes('')) throw new UsageError('--kubeconfig is empty');
+  const choices = toChoices(given);
+  if (!choices.length) return work(undefined);
+  if (choices.some(({ kubeconfig }) => kubeconfig === '')) throw new UsageError('--kubeconfig is empty');
   const { KubernetesClient } = await import('./client.ts');
   const { Kubeconfigs } = await import('./roots/kubeconfigs.ts');
-  const sources = [...new Set(files)].map((kubeconfig) => ({
-    name: kubeconfig,
-    open: (life: AbortSignal) => KubernetesClient.open({ kubeconfig }, runtime, life),
+  const sources = choices.map((choice) => ({
+    name: formatKubeconfigName(choice),
+    open: (life: AbortSignal) => KubernetesClient.open(choice, runtime, life),
   }));
   const kubeconfigs = new Kubeconfigs(sources, runtime);
   try {

@@ -4,6 +4,7 @@ import type { Kubeconfig } from '../engine/guards/ports.ts';
 import type { Document } from '../files/document.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { KubernetesClient } from './client.ts';
+import { formatKubeconfigName, type KubeconfigChoice } from './kubeconfig-choice.ts';
 import { fromKubeconfig, type KubernetesAccess } from './kubeconfig.ts';
 import { findAccess } from './login.ts';
 import { REFERRER_READERS } from './referrers.ts';
@@ -69,9 +70,17 @@ export function toKubeconfig(source: RootSource, origin: Kubeconfig['origin'], {
  * Loads a kubeconfig that the user named. It logs in now, without a request to the API server, so that a bad file fails
  * before anything changes.
  */
-export async function loadGivenKubeconfig(file: string, runtime: Runtime, signal: AbortSignal): Promise<Kubeconfig> {
-  const access = await findAccess({ kubeconfig: file }, runtime, signal);
-  return toKubeconfig({ name: file, open: async () => new KubernetesClient(access, runtime) }, 'given', runtime);
+export async function loadGivenKubeconfig(
+  choice: KubeconfigChoice,
+  runtime: Runtime,
+  signal: AbortSignal,
+): Promise<Kubeconfig> {
+  const access = await findAccess(choice, runtime, signal);
+  return toKubeconfig(
+    { name: formatKubeconfigName(choice), open: async () => new KubernetesClient(access, runtime) },
+    'given',
+    runtime,
+  );
 }
 
 /**

@@ -29,6 +29,11 @@ export interface SettingSpec {
    */
   describesCluster?: boolean;
   /**
+   * Set this if the setting only matters when a cluster is destroyed. Other commands accept its flag, but leave it out
+   * of their help.
+   */
+  onlyAffectsTeardown?: boolean;
+  /**
    * Set this on a string setting that selects the project, subscription or vCenter. An audit accepts the flag several
    * times, and other commands accept it once.
    */

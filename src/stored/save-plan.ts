@@ -1,14 +1,16 @@
 import type { KeepPolicy } from '../core/keep.ts';
 import { formatIsoTime } from '../core/time.ts';
 import type { Run } from '../engine/run.ts';
-import { resolvePath } from '../files/paths.ts';
+import { type GivenKubeconfig, resolveChoicePath, toChoices } from '../kubernetes/kubeconfig-choice.ts';
 import type { TargetSpec } from '../targets/open.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { shareableSettings } from '../targets/shareable.ts';
 import type { SavedConnection, SavedPlan } from './saved-plan.ts';
 
 /** The files that a run was given, beside its target's settings. */
-export type PlanInputs = Pick<SavedConnection, 'metadataFile' | 'config'> & { kubeconfigs?: readonly string[] };
+export type PlanInputs = Pick<SavedConnection, 'metadataFile' | 'config'> & {
+  kubeconfigs?: readonly GivenKubeconfig[];
+};
 
 /** A dry run as `apply` reads it. `request` is the one that was planned. */
 export function toSavedPlan<Request extends KeepPolicy>(
@@ -17,6 +19,7 @@ export function toSavedPlan<Request extends KeepPolicy>(
   { spec, runtime, inputs }: { spec: TargetSpec; runtime: Runtime; inputs: PlanInputs },
 ): SavedPlan {
   const { command, cluster, tags, target, skipped, outcome, gaps, resources } = report;
+  const choices = toChoices(inputs.kubeconfigs ?? []).map((choice) => resolveChoicePath(choice, runtime));
   const connection = {
     settings: shareableSettings(runtime, spec) as SavedConnection['settings'],
     skip: skipped,
@@ -24,7 +27,8 @@ export function toSavedPlan<Request extends KeepPolicy>(
     rate: spec.rate,
     concurrency: spec.concurrency,
     ...inputs,
-    kubeconfigs: inputs.kubeconfigs?.map((file) => resolvePath(file, runtime)),
+    kubeconfigs: choices.length ? [...new Set(choices.map(({ kubeconfig }) => kubeconfig))] : undefined,
+    contexts: choices.some(({ context }) => context !== undefined) ? choices : undefined,
   };
   return {
     schemaVersion: 2,

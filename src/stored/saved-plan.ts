@@ -1,10 +1,17 @@
 // Version 2 of the saved plan, which every operation shares. Every later release has to read it.
 import { z } from 'zod';
 import type { KeepPolicy } from '../core/keep.ts';
-import { gap, plannedResource, resource, target, time } from '../core/reports/fields.ts';
+import { gap, plannedResource, resource, target, texts, time } from '../core/reports/fields.ts';
 import { groupReportSchema, type Report } from '../core/reports/model.ts';
 import { SAVABLE } from '../operations/savable.ts';
 import { connection, guardingConfig } from '../operations/saved-fields.ts';
+
+const kubeconfigContext = z.strictObject({
+  kubeconfig: z.string(),
+  mergedWith: texts.optional().describe('The other files that KUBECONFIG listed'),
+  context: z.string().optional(),
+  wasCurrent: z.boolean().optional().describe('Whether this was the current context, and not one that --context named'),
+});
 
 const common = z.object({
   schemaVersion: z.literal(2),
@@ -13,7 +20,10 @@ const common = z.object({
   cluster: z.string().optional().describe('The id of the cluster, if the plan is for a single cluster'),
   tags: groupReportSchema.shape.tags,
   target,
-  connection: connection.extend({ config: guardingConfig.optional() }),
+  connection: connection.extend({
+    config: guardingConfig.optional(),
+    contexts: z.array(kubeconfigContext).optional().describe('The context that was read in each kubeconfig'),
+  }),
   outcome: groupReportSchema.shape.outcome.extract(['planned', 'nothing-found', 'incomplete', 'blocked']),
   gaps: z.array(gap),
   resources: z

@@ -30,10 +30,7 @@ describe('help', () => {
   test('has examples for the program and for each command', async () => {
     const { code, stdout } = await cli(['--help']);
     expect([code, stdout]).toEqual([0, expect.stringMatching(/Examples:[^]*Exit codes:/)]);
-    const names = stdout
-      .split('Commands:')[1]
-      .split('Examples:')[0]
-      .match(/(?<=^ {2})(?!help)\w+/gm);
+    const names = stdout.split('Examples:')[0].match(/(?<=^ {2})(?!help)\w+/gm);
     expect(names).toContain('destroy');
     for (const name of names)
       expect((await cli([name, '--help'])).stdout).toMatch(new RegExp(`Examples:[^]*cloudreap ${name}`));
@@ -61,11 +58,11 @@ describe('a mistake', () => {
     [[], /Usage: cloudreap/],
     [['destory'], /Did you mean destroy/],
     [['destroy', '--dryrun'], /Did you mean --dry-run[^]*see cloudreap destroy --help/],
-    [['destroy', 'ci-a-x7k2p'], /name a cluster with --cluster-id/],
-    [['audit'], /names no credentials; set .*OS_CLOUD/],
+    [['destroy'], /name the cluster to destroy, as in "cloudreap destroy ID"/],
+    [['audit'], /no cloud credentials .*OS_CLOUD/],
     [['destroy', '--dir', '', '--yes'], /--dir is empty/],
-    [['destroy', '--cluster-id', 'a', '--include', '--dry-run', '--yes'], /is its value missing/],
-    [['destroy', '--cluster-id', '--version'], /is its value missing/],
+    [['destroy', '--cluster-id', 'a', '--include', '--dry-run', '--yes'], /Is its value missing/],
+    [['destroy', '--cluster-id', '--version'], /Is its value missing/],
     [['prune', '--cluster-id', 'a', '--cluster-id', 'b', '--yes'], /--cluster-id is given twice/],
     [['--dir', 'a', 'destroy', 'cluster', '--dir', 'b'], /--dir is given twice/],
     [['--dir', 'a', 'completion', 'bash'], /unknown option '--dir'/],

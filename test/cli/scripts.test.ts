@@ -31,7 +31,7 @@ describe('--log-format', () => {
 it.each([
   [['destroy', '--typo', '--format=json'], {}, 'unknown option'],
   [['explain', '--format', 'json'], {}, 'missing required argument'],
-  [['audit', '--config', 'absent.yaml', '--format', 'json'], {}, 'no such file'],
+  [['audit', '--config', 'absent.yaml', '--format', 'json'], {}, 'does not exist'],
   [['audit', '--format', 'json', '--out', 'report.json'], { OS_PASSWORD: 'hunter22' }, '401'],
 ])('exit 2 of %j prints one JSON object', async (argv, env, why) => {
   const { text, as } = tenant();
@@ -54,11 +54,11 @@ describe('the plan at the prompt', () => {
       answer: 'no',
     });
     expect(stderr.split('\n').slice(2, 4)).toEqual([
-      'It is running, and is 1d old.',
+      'The cluster is running, and is 1d old.',
       'Data that would be lost: 125 GB in 3 resources, and 1 resource of unknown size.',
     ]);
-    expect(stderr).toContain(`--include names port ${B}-api-port, which belongs to cluster ${B}`);
-    expect(stderr).toContain('--include names volume scratch, which no cluster claims');
+    expect(stderr).toContain(`port ${B}-api-port with --include. It belongs to cluster ${B}`);
+    expect(stderr).toContain('volume scratch with --include. It does not belong to any cluster');
   });
 
   it('groups a long plan, names all data and blocks, and repeats its start', async () => {
@@ -70,7 +70,7 @@ describe('the plan at the prompt', () => {
       .map(({ server }) => Object.assign(server, { locked_by: 'owner', status: 'SHUTOFF' }));
     const { stderr } = await text(['destroy', '--cluster-id', A], { answer: 'no' });
     expect([...volumes, ...locked].filter(({ name }) => !stderr.includes(name))).toEqual([]);
-    expect(stderr.split('\n').length).toBeLessThan(160);
+    expect(stderr.split('\n').length).toBeLessThan(210);
     expect(stderr.match(/Data that would be lost: 600 GB in 60 resources/g)).toHaveLength(2);
   });
 });

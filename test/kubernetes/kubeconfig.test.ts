@@ -84,7 +84,7 @@ describe('a kubeconfig', () => {
     expect((await site.planWith(kubeconfigFor(cluster))).code).toBe(0);
     expect(
       (await site.planWith(kubeconfigFor({ ...cluster, 'tls-server-name': 'api.example.com' }))).report.gaps[0].message,
-    ).toContain('is for another name');
+    ).toContain('is for a different host name');
   });
 
   it('reads as Windows saves it, and its token reaches no report or log', async () => {

@@ -60,10 +60,20 @@ export async function readRoots(
     }
     addNames(roots, named);
     if (roots.read.has('services') && !roots.references.has('service default/kubernetes'))
-      fail('services', new Error('the list lacks default/kubernetes, so something filters it'));
+      fail(
+        'services',
+        new Error(
+          'the list of Services does not include default/kubernetes, so it must be filtered and cannot be trusted',
+        ),
+      );
     const canMap = lists.some((list) => list.kind === 'CnsVSphereVolumeMigration' && paths.has(list));
     if (roots.references.has(IN_TREE_VSPHERE) && !canMap)
-      fail('data', new Error('it has in-tree vSphere volumes, and no definition of CnsVSphereVolumeMigration'));
+      fail(
+        'data',
+        new Error(
+          'the cluster has in-tree vSphere volumes, but no definition of CnsVSphereVolumeMigration with which to identify them',
+        ),
+      );
   } catch (error) {
     roots.read.clear();
     fail('identity', error);

@@ -1,24 +1,30 @@
+import type { Command } from 'commander';
 import { FORMATS } from '../../../report/format-names.ts';
-import { collect, type CommandSpec } from '../../command.ts';
+import {
+  addKubeconfigFlags,
+  addRunningFlags,
+  type CommandSpec,
+  createKeepDataOption,
+  HEADINGS,
+} from '../../command.ts';
 import type { Flags } from './run.ts';
 
 export const apply: CommandSpec<Flags> = {
   name: 'apply',
-  description: "remove what a saved plan lists and a fresh scan still shows to be the cluster's",
-  define: (command) =>
+  description: 'carry out a plan that destroy or prune saved',
+  details: 'It scans again, and deletes a resource only if the plan lists it and it is still safe to delete.',
+  define(command): Command {
     command
-      .argument('<plan>', 'a file from the --save-plan of destroy or prune')
-      .option('--dry-run', 'print what is left of the plan and change nothing')
-      .option('-y, --yes', 'delete without asking')
-      .option('--keep-data', 'keep volumes, snapshots, shares, containers and disks, but not root volumes')
-      .option('--metadata <file>', 'where the metadata.json that the plan was made from is now')
-      .option('--kubeconfig <file>', 'in place of those that the plan was made with; repeatable', collect)
-      .option('--timeout <duration>', 'stop after this long', '30m'),
+      .argument('<plan>', 'the file that --save-plan wrote')
+      .optionsGroup(HEADINGS.keep)
+      .addOption(createKeepDataOption());
+    addKubeconfigFlags(command, 'use this kubeconfig instead of those in the plan');
+    return addRunningFlags(command, { savesPlan: false })
+      .optionsGroup(HEADINGS.connection)
+      .option('--metadata <file>', "the plan's metadata.json, if that file has moved");
+  },
   connects: true,
   formats: FORMATS,
-  examples: [
-    'cloudreap destroy --cluster-id ci-a-x7k2p --dry-run --save-plan plan.json',
-    'cloudreap apply plan.json --yes',
-  ],
+  examples: ['cloudreap destroy ci-a-x7k2p --dry-run --save-plan plan.json', 'cloudreap apply plan.json --yes'],
   load: () => import('./run.ts'),
 };

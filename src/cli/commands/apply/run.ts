@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { addKeeps } from '../../../core/keep.ts';
 import { resolvePath } from '../../../files/paths.ts';
+import { getNamedContext, type KubeconfigChoice } from '../../../kubernetes/kubeconfig-choice.ts';
 import { UsageError } from '../../../plugin/index.ts';
-import { addSavedScope, listSavedKubeconfigs, type OpenedPlan, readSavedPlan } from '../../../stored/plan-file.ts';
+import { addSavedScope, listSavedContexts, type OpenedPlan, readSavedPlan } from '../../../stored/plan-file.ts';
 import type { SavedPlan } from '../../../stored/saved-plan.ts';
 import { readMetadata } from '../../../targets/metadata.ts';
 import { listWildcardSettings, type TargetSpec } from '../../../targets/open.ts';
 import type { Context } from '../../context.ts';
+import { chooseKubeconfigs } from '../../kubeconfigs.ts';
 import { type Job, type OperationFlags, runJob } from '../../run-operation.ts';
 import { requireOneTarget, type Selection } from '../../targets.ts';
 
@@ -22,16 +24,13 @@ export async function run(context: Context, given: Flags, [file = '']: string[])
   if (given.provider !== undefined && given.provider !== provider)
     throw new UsageError(`--provider is ${given.provider}, but the plan is for ${provider}`);
   if (given.metadata !== undefined && saved.command !== 'destroy')
-    throw new UsageError(`--metadata is for a destroy's plan, but ${file} is a ${saved.command}'s`);
+    throw new UsageError(`--metadata only applies to a plan from destroy, but ${file} is from ${saved.command}`);
   if (given.metadata !== undefined && saved.cluster === undefined)
-    throw new UsageError(`${file} destroys several clusters, and takes no --metadata`);
-  const flags = {
-    ...addSavedConfig(given, saved),
-    provider,
-    kubeconfig: given.kubeconfig ?? findKubeconfigs(context, opened),
-  };
+    throw new UsageError(`--metadata only applies to a plan for one cluster, but ${file} destroys several clusters`);
+  const flags = { ...addSavedConfig(given, saved), provider };
   return runJob(context, flags, {
     operation,
+    kubeconfigs: findKubeconfigs(context, flags, opened),
     request: addKeeps(saved.request, { keepData: flags.keepData }),
     install: await readInstall(context, saved, flags.metadata),
     saved: {
@@ -42,10 +41,22 @@ export async function run(context: Context, given: Flags, [file = '']: string[])
   });
 }
 
-function findKubeconfigs(context: Context, opened: OpenedPlan): string[] {
-  const { present, missing } = listSavedKubeconfigs(opened);
-  for (const path of missing)
-    context.say(`The plan was made with ${path}, which is gone; going on without it (--kubeconfig names another)`);
+/** Returns the plan's kubeconfigs and contexts, unless the flags name others. */
+function findKubeconfigs(context: Context, flags: Flags, opened: OpenedPlan): KubeconfigChoice[] {
+  const given = chooseKubeconfigs(flags, context);
+  const named = (opened.saved.connection.contexts ?? []).flatMap((choice) => getNamedContext(choice) ?? []);
+  if (flags.kubeconfig && !flags.context && named.length) {
+    throw new UsageError(
+      `the plan was made with --context ${named.join(' and ')}, but --kubeconfig alone would use the file's current context. Add --context after --kubeconfig`,
+    );
+  }
+  if (given.length) return given;
+  const { present, missing } = listSavedContexts(opened);
+  for (const path of missing) {
+    context.say(
+      `The plan was made with ${path}, which no longer exists. Continuing without it. If the file has moved, use --kubeconfig.`,
+    );
+  }
   return present;
 }
 
@@ -57,7 +68,7 @@ function addSavedConfig(flags: Flags, { connection: { config } }: SavedPlan): Fl
   if (!config || flags.config !== undefined) return flags;
   if (!existsSync(config.path))
     throw new UsageError(
-      `the plan's clusters were picked with the config ${config.path}, which is gone; pass --config`,
+      `the plan's clusters were selected with the config ${config.path}, which no longer exists. Use --config to say where it is now`,
     );
   return { ...flags, config: config.path, target: [config.target] };
 }
@@ -73,10 +84,10 @@ async function readInstall(context: Context, saved: SavedPlan, given?: string): 
   const isThere = given !== undefined || existsSync(metadataFile);
   const metadata = isThere ? await readMetadata(metadataFile, context.providers, saved.target.provider) : undefined;
   if (metadata && metadata.cluster === saved.cluster) return { metadata, metadataFile };
-  const problem = metadata ? `is for ${metadata.cluster}, not for ${saved.cluster}` : 'is gone';
+  const problem = metadata ? `is for ${metadata.cluster}, not for ${saved.cluster}` : 'no longer exists';
   if (given !== undefined) throw new UsageError(`${metadataFile} ${problem}`);
   context.say(
-    `The plan was made from ${metadataFile}, which ${problem}; going on without it (--metadata names another)`,
+    `The plan was made from ${metadataFile}, which ${problem}. Continuing without it. If the file has moved, use --metadata.`,
   );
   return undefined;
 }

@@ -14,7 +14,11 @@ import { describeOtherTarget, describeUnreached, gatherFacts } from '../../../en
 import type { ReadRoots } from '../../../engine/guards/ports.ts';
 import { addQuotas } from '../../../engine/quotas.ts';
 import type { Target } from '../../../engine/target.ts';
-import { resolvePath } from '../../../files/paths.ts';
+import {
+  formatKubeconfigName,
+  type KubeconfigChoice,
+  listKubeconfigOptions,
+} from '../../../kubernetes/kubeconfig-choice.ts';
 import { checkKubeconfigs, planOrphans } from '../../../operations/prune/plan.ts';
 import { messageOf, withLifetime } from '../../../plugin/index.ts';
 import { formatTargetName, type TargetSpec, listWildcardSettings } from '../../../targets/open.ts';
@@ -38,6 +42,7 @@ interface Job {
   specs: readonly TargetSpec[];
   request: Omit<AuditRequest, 'now'> & OwnershipPolicy & { olderThanMs: number };
   timeoutMs: number;
+  kubeconfigs?: readonly KubeconfigChoice[];
   readRoots?: ReadRoots;
   skipsQuotas?: boolean;
 }
@@ -112,8 +117,12 @@ export class Auditor {
         this.#reached.add(siteKey);
         const inventory = await target.scan(signal);
         const orphans = await this.#planOrphans(target, inventory, signal);
-        const kubeconfigs = (orphans?.references.proofs ?? []).map(({ roots }) => resolvePath(roots.source, context));
-        const pruneFlags = listPruneOptions(kubeconfigs, request.olderThanMs);
+        const asked = new Set(orphans?.references.proofs.map(({ roots }) => roots.source));
+        const kubeconfigs = (this.#job.kubeconfigs ?? []).filter((choice) => asked.has(formatKubeconfigName(choice)));
+        const pruneFlags = [
+          ...listKubeconfigOptions(kubeconfigs, context),
+          ...listPruneOptions([], request.olderThanMs),
+        ];
         const targetFlags = formatTargetFlags(context, site.spec, flags.config, flags);
         const ownership = new Ownership(inventory, request);
         const sources = await openSources(site.spec, target, signal);

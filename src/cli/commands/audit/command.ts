@@ -1,25 +1,32 @@
+import type { Command } from 'commander';
 import type { Finding } from '../../../core/audit/report.ts';
 import { FORMATS } from '../../../report/format-names.ts';
-import { addOrphanFlags, collect, type CommandSpec, parseWordList } from '../../command.ts';
+import { addOrphanFlags, type CommandSpec, createAliasOption, HEADINGS, parseWordList } from '../../command.ts';
 import type { Flags } from './flags.ts';
 
 const FINDINGS: readonly Finding[] = ['leaks', 'orphans', 'unowned'];
 
 export const audit: CommandSpec<Flags> = {
   name: 'audit',
-  description: 'list clusters, their leaks and orphans, and idle resources; changes nothing',
-  define: (command) =>
-    addOrphanFlags(command.option('--cluster-id <id>', 'only this cluster'))
-      .option('--alias <name>', "another name that that cluster's ports or controllers use for it; repeatable", collect)
-      .option('--fail-on-leaks', 'exit with 4 if there is a leak')
+  description: 'find what clusters have left behind, and other idle resources',
+  details: 'It reports clusters, leaks, orphans and quota, and changes nothing.',
+  define(command): Command {
+    command
+      .optionsGroup(HEADINGS.inspect)
+      .option('--cluster-id <id>', 'report only on this cluster')
+      .addOption(createAliasOption())
+      .option('--compare <file>', 'show what changed since this earlier audit, which must be in JSON')
+      .option('--min-age <duration>', 'a younger cluster with no machines may still be installing', '1h');
+    return addOrphanFlags(command)
+      .optionsGroup(HEADINGS.running)
       .option(
         '--fail-on <lists>',
-        'exit with 4 if there are any of these: leaks,orphans,unowned',
+        `exit with 4 if it finds any of these: ${FINDINGS.join(', ')}`,
         parseWordList(FINDINGS),
       )
-      .option('--min-age <duration>', 'label younger remains as a possible install under way', '1h')
-      .option('--compare <file>', 'an earlier audit in JSON: show what is new and what has gone')
-      .option('--timeout <duration>', 'give up on a target after this long', '30m'),
+      .option('--fail-on-leaks', 'the same as --fail-on leaks')
+      .option('--timeout <duration>', 'give up on a target after this long', '30m');
+  },
   connects: 'many',
   formats: FORMATS,
   examples: [

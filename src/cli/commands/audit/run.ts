@@ -1,11 +1,12 @@
 import { type Comparable, compareAudits } from '../../../core/audit/compare.ts';
 import { assembleAudit } from '../../../core/audit/report.ts';
+import { formatKubeconfigName } from '../../../kubernetes/kubeconfig-choice.ts';
 import { withReferences } from '../../../kubernetes/readers.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { renderChunks } from '../../../report/formats.ts';
 import type { Context } from '../../context.ts';
 import { withGuardSources } from '../../guard-sources.ts';
-import { listKubeconfigFiles } from '../../kubeconfigs.ts';
+import { chooseKubeconfigs, listKubeconfigInputs } from '../../kubeconfigs.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { readNamingFlags, parseTimeout, resolveTargets } from '../../targets.ts';
 import { Auditor } from './auditor.ts';
@@ -16,20 +17,20 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const minAgeMs = parseDuration(flags.minAge, '--min-age');
   const timeoutMs = parseTimeout(flags.timeout);
   const olderThanMs = parseDuration(flags.olderThan, '--older-than');
-  const files = flags.kubeconfig ?? [];
-  await checkResultFiles(context, flags, listKubeconfigFiles(files));
+  const kubeconfigs = chooseKubeconfigs(flags, context);
+  await checkResultFiles(context, flags, listKubeconfigInputs(kubeconfigs));
   const earlier = flags.compare === undefined ? undefined : await readEarlierAudit(context, flags.compare);
   const selection = await resolveTargets(context, flags);
   const { specs, keep } = selection;
   const request = { ...naming, keep, minAgeMs, olderThanMs, ownerTags: selection.config?.owners.tags };
 
-  const parts = await withReferences(files, context, context.io.signal, async (readRoots) => {
-    const auditor = new Auditor({ context, flags, specs, request, timeoutMs, readRoots });
+  const parts = await withReferences(kubeconfigs, context, context.io.signal, async (readRoots) => {
+    const auditor = new Auditor({ context, flags, specs, request, timeoutMs, kubeconfigs, readRoots });
     const found = await withGuardSources(context, selection, timeoutMs, (openSources) => auditor.run(openSources));
     // A failed listing may hide a kubeconfig's cluster, so an unused kubeconfig is an error only after complete scans.
     const unused = found.some(({ gaps }) => gaps.length)
       ? undefined
-      : files.find((file) => !auditor.usedKubeconfigs.has(file));
+      : kubeconfigs.map(formatKubeconfigName).find((name) => !auditor.usedKubeconfigs.has(name));
     if (unused !== undefined) throw new UsageError(`${unused} does not belong to any cluster in the audited targets`);
     return found;
   });

@@ -1,5 +1,6 @@
 import type { Command, Option } from 'commander';
 import type { Context } from '../../context.ts';
+import { commands as specs } from '../index.ts';
 
 /** What the shell offers for a value: one of some words, or a path. An empty list offers nothing. */
 type Values = readonly string[] | 'file' | 'dir';
@@ -43,11 +44,12 @@ export async function run(context: Context, _flags: object, [shell = '']: string
   const entries = [program, ...commands].map((one): Entry => {
     const [operand] = one.registeredArguments;
     const isFile = /^(plan|file)$/i.test(operand?.name() ?? '');
-    const operands = operand?.argChoices ?? (isFile ? 'file' : []);
+    const suggested = specs.find(({ name }) => name === one.name())?.suggestedArguments;
+    const operands = suggested ?? operand?.argChoices ?? (isFile ? 'file' : []);
     const options = one.createHelp().visibleOptions(one);
     return {
       name: one === program ? '' : one.name(),
-      description: one.description(),
+      description: one.summary(),
       flags: options.map((option) => ({
         long: option.long ?? '',
         description: option.description,

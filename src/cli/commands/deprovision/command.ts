@@ -22,22 +22,29 @@ const allowAnyArguments = (command: Command): Command => command.allowUnknownOpt
 
 export const deprovision: CommandSpec<Flags> = {
   name: 'deprovision',
-  description: "destroy a cluster as Hive's uninstall Job, with hiveutil's arguments",
+  description: "destroy a cluster from inside Hive's uninstall Job",
+  details: 'It accepts the same arguments as hiveutil, so that Hive can run it instead.',
   define: (command) =>
     allowAnyArguments(command)
-      .addArgument(new Argument('[cloud]', 'for the legacy form: openstack, azure or vsphere'))
-      .addArgument(new Argument('[id]', "for the legacy form: the cluster's infra id"))
+      .addArgument(new Argument('[cloud]', "in hiveutil's legacy form, the provider: openstack, azure or vsphere"))
+      .addArgument(new Argument('[id]', "in hiveutil's legacy form, the cluster's infra id"))
       .option('--metadata-json-secret-name <name>', 'the Secret that holds metadata.json')
-      .option('--cloud <name>', 'openstack: an entry of clouds.yaml')
-      .option('--azure-cloud-name <name>', 'azure: the cloud; by default AzurePublicCloud')
-      .option('--azure-resource-group-name <name>', "azure: the cluster's group, if it was given one")
-      .option('--azure-base-domain-resource-group-name <name>', 'azure: the group of the public DNS zone')
-      .option('--vsphere-vcenters <hosts>', 'vsphere: the vCenters, separated by commas', collect)
-      .option('--vsphere-vcenter <hosts>', 'vsphere: the same from an older Hive, separated by ::')
-      .option('--creds-dir <dir>', 'ignored, as by hiveutil')
-      .addOption(new Option('--loglevel <level>', 'as --log-level').choices(Object.keys(LOG_LEVELS)))
+      .option('--cloud <name>', 'on OpenStack, the entry of clouds.yaml to use')
+      .option('--azure-cloud-name <name>', 'on Azure, the cloud to use (default: AzurePublicCloud)')
+      .option(
+        '--azure-resource-group-name <name>',
+        'on Azure, the existing resource group that the cluster was installed in',
+      )
+      .option('--azure-base-domain-resource-group-name <name>', 'on Azure, the resource group of the public DNS zone')
+      .option('--vsphere-vcenters <hosts>', 'on vSphere, the vCenters, separated by commas', collect)
+      .option('--vsphere-vcenter <hosts>', 'on vSphere with an older Hive, the vCenters, separated by "::"')
+      .option('--creds-dir <dir>', 'has no effect, as in hiveutil')
+      .addOption(new Option('--loglevel <level>', "hiveutil's name for --log-level").choices(Object.keys(LOG_LEVELS)))
       .on('option:loglevel', (level: string) => command.setOptionValueWithSource('logLevel', LOG_LEVELS[level], 'cli'))
-      .option('--dry-run', 'a shadow run: print the plan, delete nothing, and never exit with 0'),
+      .option(
+        '--dry-run',
+        'print the plan and delete nothing. It never exits with 0, because Hive would take that to mean that the cluster is gone',
+      ),
   takesEmptyValues: true,
   examples: [
     'cloudreap deprovision --metadata-json-secret-name prod-metadata-json --dry-run',
@@ -49,7 +56,7 @@ export const deprovision: CommandSpec<Flags> = {
 /** In hiveutil's legacy form, AWS has a command of its own. */
 export const awsTagDeprovision: CommandSpec<Flags> = {
   name: 'aws-tag-deprovision',
-  description: 'says that AWS is not supported',
+  description: 'report that AWS is not supported',
   define: allowAnyArguments,
   hidden: true,
   examples: [],

@@ -24,8 +24,8 @@ import { findCloudOwnership } from '../../../operations/destroy/cluster-plan.ts'
 import { destroy } from '../../../operations/destroy/operation.ts';
 import { checkNaming, checkSingleId } from '../../../operations/input.ts';
 import { formatDuration, LoginRefused, messageOf, sleep, UsageError } from '../../../plugin/index.ts';
+import { render } from '../../../report/formats.ts';
 import { HIVE_WORDING } from '../../../report/phrases.ts';
-import { renderText } from '../../../report/plan/text.ts';
 import { type ClusterMetadata, parseMetadata } from '../../../targets/metadata.ts';
 import { runAttended } from '../../attended.ts';
 import type { Context } from '../../context.ts';
@@ -61,7 +61,7 @@ export async function run(context: Context, flags: Flags, words: string[]): Prom
     // Hive reads nothing but the exit code, and takes 0 to mean that the cluster is gone.
     const exitCode = settings.shadow ? report.exitCode || 3 : report.exitCode;
     await record.writeResult({ ...report, cluster: stripNamespace(metadata.cluster) }, exitCode);
-    await context.emit(context.secrets.redact(renderText(report)));
+    await context.emit(context.secrets.redact(await render(report, 'text', context.chooseLayout({}))));
     return exitCode;
   } catch (error) {
     await record.writeFailure(error, error instanceof UsageError ? 2 : 1);
@@ -110,7 +110,9 @@ async function destroyIn(target: Target, job: HiveJob, deadline: AbortSignal): P
   const { aliases, keep, keepData, deleteRetained, shadow, timeoutMs } = settings;
   const vital = target.skippedVitalService;
   if (vital)
-    throw new UsageError(`a deprovision cannot skip ${vital}: Hive would be told that unseen machines are gone`);
+    throw new UsageError(
+      `a deprovision cannot skip ${vital}, because Hive would be told that the machines are gone without a check. Remove it from the skipped services`,
+    );
   const earlier = await record.loadSuspects(cluster, deadline);
   const inventory = await target.scan(deadline);
   const ownership =
@@ -144,8 +146,12 @@ async function destroyIn(target: Target, job: HiveJob, deadline: AbortSignal): P
 function listHiveNotes({ type, exitCode }: Report, cluster: string): string[] {
   const where = `the ConfigMap ${SETTINGS_MAP}, key ${formatClusterKey(cluster)}`;
   return [
-    ...(type === 'plan' ? ['a shadow run never exits with 0, so that Hive does not take the cluster for gone'] : []),
-    ...(exitCode ? [`settings, which also stand in for flags such as --skip, go in ${where}`] : []),
+    ...(type === 'plan'
+      ? [
+          'this is a shadow run, so nothing was deleted. It never exits with 0, because Hive would take that to mean that the cluster is gone',
+        ]
+      : []),
+    ...(exitCode ? [`the Job's flags cannot be changed. To use an option such as --skip, set it in ${where}`] : []),
   ];
 }
 
@@ -155,6 +161,9 @@ function listHiveNotes({ type, exitCode }: Report, cluster: string): string[] {
  */
 async function waitAfterRefusal(context: Context, error: LoginRefused, waitMs: number): Promise<void> {
   if (!waitMs) return;
-  context.say(`Waiting ${formatDuration(waitMs)}, so that the account is not locked: ${messageOf(error)}`, 'error');
+  context.say(
+    `Waiting ${formatDuration(waitMs)} before exiting, so that repeated logins do not lock the account: ${messageOf(error)}`,
+    'error',
+  );
   await sleep(waitMs, context.io.signal).catch(() => {});
 }

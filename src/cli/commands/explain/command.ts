@@ -1,17 +1,24 @@
-import { addOrphanFlags, collect, type CommandSpec } from '../../command.ts';
+import type { Command } from 'commander';
+import { addOrphanFlags, type CommandSpec, createAliasOption, HEADINGS } from '../../command.ts';
 import type { Flags } from './run.ts';
 
 export const explain: CommandSpec<Flags> = {
   name: 'explain',
-  description: 'say whose a resource is, why, and what holds it; changes nothing',
-  define: (command) =>
-    addOrphanFlags(command)
-      .argument('<resource>', 'its id, name or key')
-      .option('--cluster-id <id>', "judge it as this cluster's destroy would; by default, as its owner's")
-      .option('--alias <name>', "another name that that cluster's ports or controllers use for it; repeatable", collect)
-      .option('--keep-data', 'judge it as a destroy with --keep-data would')
-      .option('--timeout <duration>', 'stop after this long', '30m'),
+  description: 'show which cluster owns a resource, why, and what blocks its deletion',
+  details: 'It changes nothing.',
+  define(command): Command {
+    command
+      .argument('<resource>', "the resource's id or name, or a key such as port/ID")
+      .optionsGroup(HEADINGS.inspect)
+      .option('--cluster-id <id>', "explain what destroying this cluster would do (default: the resource's owner)")
+      .addOption(createAliasOption())
+      .option('--keep-data', 'explain what destroy --keep-data would do');
+    return addOrphanFlags(command)
+      .optionsGroup(HEADINGS.running)
+      .option('--timeout <duration>', 'stop after this long', '30m');
+  },
   connects: true,
+  plansTeardown: true,
   formats: ['text', 'json'],
   examples: [
     'cloudreap explain ci-a-x7k2p-worker-0-abcde-0 --cloud ci',

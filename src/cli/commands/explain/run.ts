@@ -10,7 +10,7 @@ import { renderExplainText } from '../../../report/explain.ts';
 import { toJson } from '../../../report/plain.ts';
 import type { OrphanFlags, OutputFlags, TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
-import { listKubeconfigFiles } from '../../kubeconfigs.ts';
+import { chooseKubeconfigs, listKubeconfigInputs } from '../../kubeconfigs.ts';
 import { checkResultFiles } from '../../report-files.ts';
 import { readNamingFlags, requireOneTarget, parseTimeout, resolveTargets, withTargetInTime } from '../../targets.ts';
 
@@ -26,8 +26,8 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
   const naming = readNamingFlags(flags);
   const timeoutMs = parseTimeout(flags.timeout);
   const olderThanMs = parseDuration(flags.olderThan, '--older-than');
-  const files = flags.kubeconfig ?? [];
-  await checkResultFiles(context, flags, listKubeconfigFiles(files));
+  const kubeconfigs = chooseKubeconfigs(flags, context);
+  await checkResultFiles(context, flags, listKubeconfigInputs(kubeconfigs));
   const selection = await resolveTargets(context, flags);
   const spec = { ...requireOneTarget(selection), clusterId: naming.cluster };
 
@@ -69,7 +69,7 @@ export async function run(context: Context, flags: Flags, [query = '']: string[]
       resources,
     };
   };
-  const report = await withReferences(files, context, context.io.signal, (readRoots) =>
+  const report = await withReferences(kubeconfigs, context, context.io.signal, (readRoots) =>
     withTargetInTime(context, spec, timeoutMs, (target, signal) => explain(target, readRoots, signal)),
   );
   await context.emit(

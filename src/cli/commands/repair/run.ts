@@ -1,4 +1,5 @@
 import { repair, type RepairRequest } from '../../../operations/repair.ts';
+import { chooseClusterId } from '../../cluster-arguments.ts';
 import type { Context } from '../../context.ts';
 import { type OperationFlags, runJob } from '../../run-operation.ts';
 import { readNamingFlags } from '../../targets.ts';
@@ -8,8 +9,9 @@ export interface Flags extends OperationFlags {
   alias?: string[];
 }
 
-export async function run(context: Context, flags: Flags): Promise<number> {
-  const request: RepairRequest = readNamingFlags(flags);
+export async function run(context: Context, flags: Flags, args: string[]): Promise<number> {
+  const clusterId = chooseClusterId(context, args, flags.clusterId);
+  const request: RepairRequest = readNamingFlags({ ...flags, clusterId });
   return runJob(context, flags, {
     operation: repair,
     request,
