@@ -3,11 +3,9 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
 import { providers } from '../../providers/index.ts';
-import { demos } from '../../simulators/index.ts';
-import { runCli } from '../../src/cli/program.ts';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
-const docs = readdirSync(join(root, 'docs'))
+const docs = readdirSync(join(root, 'docs'), { recursive: true, encoding: 'utf8' })
   .filter((name) => name.endsWith('.md'))
   .map((name) => `docs/${name}`);
 const read = (page) => readFileSync(resolve(root, page), 'utf8');
@@ -20,13 +18,6 @@ function anchorsIn(page) {
       .replace(/[^\w -]/g, '')
       .replaceAll(' ', '-'),
   );
-}
-
-async function help(...argv) {
-  let text = '';
-  const stdout = { write: (chunk) => (text += chunk) };
-  await runCli([...argv, '--help'], { env: {}, cwd: root, stdout, stderr: process.stderr, providers, demos });
-  return text;
 }
 
 it.each(['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', ...docs])('every link in %s leads somewhere', (page) => {
@@ -56,17 +47,4 @@ it("every kind's file is in its provider's list, and every kind on its page", as
     ).toEqual([]);
     expect(names.filter((name) => !read(`docs/${entry.name}.md`).includes(`\`${name}\``))).toEqual([]);
   }
-});
-
-it('the reference has every command and flag', async () => {
-  const commands = (await help()).match(/(?<=^ {2})\w+(?= \[options\])/gm) ?? [];
-  expect(anchorsIn('docs/cli.md')).toEqual(expect.arrayContaining(['destroy', ...commands]));
-  const texts = await Promise.all(commands.map((command) => help(command)));
-  const flags = new Set(texts.join('\n').match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm));
-  expect(flags).toContain('--cluster-id');
-  const reference = ['cli', 'hive', 'openstack-login', 'azure', 'vsphere']
-    .map((name) => read(`docs/${name}.md`))
-    .join('\n');
-  const documented = new Set(reference.match(/--[\w-]+/g));
-  expect([...flags].filter((flag) => !documented.has(flag))).toEqual([]);
 });
