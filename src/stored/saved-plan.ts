@@ -27,7 +27,7 @@ const common = z.object({
   outcome: groupReportSchema.shape.outcome.extract(['planned', 'nothing-found', 'incomplete', 'blocked']),
   gaps: z.array(gap),
   resources: z
-    .array(plannedResource.extend({ cluster: resource.shape.cluster }))
+    .array(plannedResource.extend({ cluster: resource.shape.cluster, order: resource.shape.order }))
     .describe('The resources in the plan. Applying it deletes only those whose state is planned'),
 });
 
