@@ -64,7 +64,13 @@ const OPTIONS = {
   repair: { ...naming, dryRun: flag },
   keep: protection,
   unkeep: protection,
-  extend: { ...protection, forMs: milliseconds, until: z.date({ error: 'must be a valid Date' }) },
+  extend: {
+    ...protection,
+    forMs: milliseconds,
+    until: z.date({ error: 'must be a valid Date' }),
+    shorten: flag,
+    cancel: flag,
+  },
   apply: { file: text, dryRun: flag, keep: rules, keepData: flag, kubeconfigs: list, onEvent: callback, ...limit },
 } satisfies Record<string, z.ZodRawShape>;
 
@@ -73,7 +79,7 @@ export type CallName = keyof typeof OPTIONS;
 /** Throws a `UsageError` for an option that the call does not have, that has the wrong type, or that is `required` and absent. */
 export function checkOptions(call: CallName, options: object, required: readonly string[] = []): void {
   const shape: Record<string, z.ZodType> = OPTIONS[call];
-  if (!isRecord(options)) throw new UsageError(`${call} takes an object of options`);
+  if (!isRecord(options)) throw new UsageError(`${call} expects an object of options`);
   refuseUnknown(options, Object.keys(shape), `option of ${call}`);
   for (const [name, schema] of Object.entries(shape)) {
     if (options[name] === undefined && required.includes(name))
@@ -87,5 +93,6 @@ export function checkOptions(call: CallName, options: object, required: readonly
 
 export function refuseUnknown(given: object, known: readonly string[], what: string): void {
   const unknown = Object.keys(given).find((key) => !known.includes(key));
-  if (unknown !== undefined) throw new UsageError(`"${unknown}" is no ${what}; they are ${known.join(', ')}`);
+  if (unknown !== undefined)
+    throw new UsageError(`"${unknown}" is not a known ${what}. Choose from: ${known.join(', ')}`);
 }

@@ -95,7 +95,9 @@ export async function openConnection(
     keep: async (options) => login.run(keep, parseProtection('keep', options), options),
     unkeep: async (options) => login.run(unkeep, parseProtection('unkeep', options), options),
     async extend(options) {
-      const request = { ...parseProtection('extend', options), forMs: options.forMs, until: options.until?.getTime() };
+      const protection = parseProtection('extend', options);
+      const { forMs, until, shorten, cancel } = options;
+      const request = { ...protection, forMs, until: until?.getTime(), shorten, cancel };
       findExtensionEnd(request, login.target.cloudTime(), LIBRARY_WORDING);
       return login.run(extend, request, options);
     },
@@ -127,7 +129,7 @@ async function apply(login: Login, options: ApplyOptions): Promise<ClusterReport
   // A cluster may have become wanted since, and only that config's live sources can tell.
   if (saved.connection.config)
     throw new UsageError(
-      `the plan's clusters were picked with the config ${saved.connection.config.path}; apply it with the command line, which reads that config`,
+      `the plan's clusters were selected with the config ${saved.connection.config.path}. Apply the plan with the command line, which reads that config`,
     );
   approved.checkTarget(login.target);
   const kubeconfigs = options.kubeconfigs ?? listSavedKubeconfigs(opened).present;

@@ -27,7 +27,7 @@ export interface ConnectOptions extends Limit {
   /** Where credentials are looked for; by default the process's own. */
   env?: Host['env'];
   cwd?: string;
-  /** A pino logger fits. By default nothing is logged. */
+  /** You can pass a pino logger. By default nothing is logged. */
   log?: Log;
   /** The path of a journal for `cloudreap history` to read. By default none is written. */
   journal?: string;
@@ -56,12 +56,12 @@ export interface ClusterOptions extends TeardownOptions, Pick<DestroyOptions, 'a
   cluster: string;
 }
 
-/** Whatever has all of the tags. */
+/** Every resource that has all of the tags. */
 export interface TagOptions extends TeardownOptions, Pick<DestroyOptions, 'include'> {
   tags: readonly string[];
 }
 
-/** Several clusters: a list of ids, those that fit a pattern and that the guards allow, or both. */
+/** Several clusters: a list of ids, those that match a pattern and that the guards allow, or both. */
 export type BatchOptions = TeardownOptions &
   Pick<DestroyOptions, 'cluster' | 'select' | 'states' | 'olderThanMs'> &
   ({ cluster: readonly string[] } | { select: readonly string[] });
@@ -88,10 +88,14 @@ export interface ProtectOptions extends Limit {
   keep?: readonly KeepRule[];
 }
 
-/** Give exactly one of `forMs` and `until`. */
+/** Give exactly one of `forMs`, `until` and `cancel`. */
 export interface ExtendOptions extends ProtectOptions {
   forMs?: number;
   until?: Date;
+  /** Replaces the current extension even if it is longer. Without this, `extend` only postpones. */
+  shorten?: boolean;
+  /** Ends the current extension now. A sweep still gives a deletion notice and a grace period. */
+  cancel?: boolean;
 }
 
 export interface ApplyOptions

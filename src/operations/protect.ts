@@ -1,26 +1,36 @@
 // `keep`, `unkeep` and `extend`, which differ only in the tag that they write.
 import { assessLife } from '../core/guards/life.ts';
+import { exceedsMaximum } from '../core/guards/protection.ts';
 import { InventoryIndex } from '../core/inventory.ts';
 import type { KeepRule } from '../core/keep.ts';
 import { stripNamespace } from '../core/names/cluster-id.ts';
 import { suggestClusterIds } from '../core/names/suggestions.ts';
 import { Ownership } from '../core/ownership/ownership.ts';
-import { option, phrase, type Phrase, type Wording } from '../core/phrase.ts';
+import { command, option, phrase, type Phrase, type Wording } from '../core/phrase.ts';
 import type { Plan } from '../core/plan/plan.ts';
-import { type Change, describeProtection, isGranted, type Subject } from '../core/protect/candidates.ts';
-import { concludeProtection } from '../core/protect/outcome.ts';
+import {
+  type Change,
+  describeProtection,
+  type Extension,
+  isGranted,
+  isShortening,
+  type Subject,
+} from '../core/protect/candidates.ts';
+import { concludeProtection, concludeShortening } from '../core/protect/outcome.ts';
 import { formatRecordStepId, HOLDER_STEP, listRecordCandidates, planProtection } from '../core/protect/plan.ts';
+import { hasShorteningRecord } from '../core/protect/shorten.ts';
 import { describeTagEntry } from '../core/reports/describe.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { concludeWith } from '../core/reports/outcome.ts';
-import { formatIsoTime } from '../core/time.ts';
+import { gatherClusterFacts } from '../core/sweep/facts.ts';
+import { formatIsoSeconds, formatIsoTime } from '../core/time.ts';
 import { gatherFacts } from '../engine/guards/facts.ts';
 import type { Group, Operation, RunSoFar } from '../engine/operation.ts';
 import { Target } from '../engine/target.ts';
-import { KEEP_KEY, type Resource, UsageError } from '../plugin/index.ts';
+import { formatDuration, KEEP_KEY, type Resource, UsageError } from '../plugin/index.ts';
 import { checkNaming, refuse } from './input.ts';
 
-/** No command can shorten an extension, so a typing mistake must not protect a cluster for ever. */
+/** A longer extension is a typing mistake, or is better expressed by `keep`. */
 const MAX_EXTENSION_YEARS = 10;
 const MAX_YEAR_MS = 366 * 86_400_000;
 
@@ -30,9 +40,14 @@ export interface ProtectRequest {
 }
 
 export interface ExtendRequest extends ProtectRequest {
-  /** Give exactly one of `forMs` and `until`. `until` is in milliseconds since 1970. */
+  /** Give exactly one of `forMs`, `until` and `cancel`. `until` is in milliseconds since 1970. */
   forMs?: number;
   until?: number;
+  cancel?: boolean;
+  /** Whether the new end also replaces a later one. */
+  shorten?: boolean;
+  /** The `maxExtension` of the target's sweep, if the command has a config that sets one. */
+  maxExtensionMs?: number;
 }
 
 export const keep = defineProtection<ProtectRequest>('keep', () => ({ command: 'keep' }));
@@ -40,7 +55,7 @@ export const keep = defineProtection<ProtectRequest>('keep', () => ({ command: '
 export const unkeep = defineProtection<ProtectRequest>('unkeep', () => ({ command: 'unkeep' }));
 
 export const extend: Operation<ExtendRequest> = {
-  ...defineProtection<ExtendRequest>('extend', ({ until = 0 }) => ({ command: 'extend', until })),
+  ...defineProtection<ExtendRequest>('extend', toExtension),
   // A sweep uses the cloud's clock, so an extension that counted from a slow local clock could be over already.
   prepare: (target, request) => ({
     ...request,
@@ -49,22 +64,43 @@ export const extend: Operation<ExtendRequest> = {
   }),
 };
 
+function toExtension({ until = 0, shorten, cancel }: ExtendRequest): Extension {
+  if (cancel) return { command: 'extend', until, mode: 'cancel' };
+  return { command: 'extend', until, mode: shorten ? 'shorten' : undefined };
+}
+
 /**
- * Returns when the extension ends, rounded up to a whole second. `given` is how the person wrote it, for error
- * messages.
+ * Returns when the extension ends, as a whole second. `given` is how the person wrote it, for error messages.
  */
 export function findExtensionEnd(
-  { forMs, until }: ExtendRequest,
+  { forMs, until, shorten, cancel, maxExtensionMs }: ExtendRequest,
   now: number,
   wording: Wording,
   given: Phrase = 'the extension',
 ): number {
+  if (cancel) {
+    if (forMs !== undefined || until !== undefined || shorten)
+      refuse(
+        wording,
+        phrase`${option('cancel')} ends the extension now, so it cannot be combined with ${option('forMs')}, ${option('until')} or ${option('shorten')}`,
+      );
+    return Math.floor(now / 1000) * 1000;
+  }
   if ((forMs === undefined) === (until === undefined))
-    refuse(wording, phrase`pass either ${option('forMs')} or ${option('until')}`);
+    refuse(wording, phrase`pass either ${option('forMs')} or ${option('until')}, to say when the extension ends`);
   const end = until ?? now + (forMs ?? 0);
-  if (end <= now) refuse(wording, phrase`${given} does not end in the future, and extend only postpones`);
+  if (end <= now)
+    refuse(wording, phrase`${given} does not end in the future. To end an extension now, use ${option('cancel')}`);
+  if (maxExtensionMs !== undefined && end > now + maxExtensionMs)
+    refuse(
+      wording,
+      phrase`${given} is longer than the maximum of ${formatDuration(maxExtensionMs)} that the config sets in maxExtension. Choose a shorter time, or ask the sweep's operator`,
+    );
   if (end > now + MAX_EXTENSION_YEARS * MAX_YEAR_MS)
-    refuse(wording, phrase`${given} is past the limit of ${String(MAX_EXTENSION_YEARS)} years; use keep`);
+    refuse(
+      wording,
+      phrase`${given} is past the limit of ${String(MAX_EXTENSION_YEARS)} years. To protect the cluster with no end date, use keep`,
+    );
   return Math.ceil(end / 1000) * 1000;
 }
 
@@ -83,6 +119,7 @@ function defineProtection<Request extends ProtectRequest>(
         return {
           cluster: stripNamespace(request.cluster),
           until: change.command === 'extend' ? formatIsoTime(change.until) : undefined,
+          mode: change.command === 'extend' ? change.mode : undefined,
         };
       },
     },
@@ -98,15 +135,17 @@ class ProtectionGroup implements Group {
   readonly #target: Target;
   readonly #change: Change;
   readonly #before: Subject;
+  readonly #maxExtensionMs: number | undefined;
+  #shortenedAt: string | undefined;
 
-  constructor(target: Target, inventory: InventoryIndex, request: ProtectRequest, change: Change) {
+  constructor(target: Target, inventory: InventoryIndex, request: ExtendRequest, change: Change) {
     const cluster = stripNamespace(request.cluster);
     // No cluster is named, so that the scan is read as a sweep reads it.
     const ownership = new Ownership(inventory, { keep: request.keep });
     // Exit 0 would tell the owner of a mistyped id that the cluster is safe.
     if (!ownership.listMembers(cluster).length && !inventory.gaps.length) {
       const lines = [
-        `nothing of ${cluster} is in ${target.description.label}`,
+        `no resources of the cluster ${cluster} were found in ${target.description.label}`,
         ...suggestClusterIds(ownership, cluster),
       ];
       throw new UsageError(lines.join('; '));
@@ -115,6 +154,8 @@ class ProtectionGroup implements Group {
     this.#target = target;
     this.#change = change;
     this.#before = { ownership, cluster, kinds: target.kinds, isDead };
+    this.#maxExtensionMs = request.maxExtensionMs;
+    this.#refuseOverlongTag();
     this.plan = this.#planFor(ownership);
   }
 
@@ -128,14 +169,19 @@ class ProtectionGroup implements Group {
     if (!run || run.stopped !== undefined) return { ...report, ...protection };
     const refused = this.#findRefusedRecord(ownership.inventory, run);
     if (refused) {
-      const note = `a sweep that has seen the keep tag will go on sparing the cluster, because ${KEEP_KEY}=false could not be written: ${refused.reason}`;
+      const note = `a sweep that has seen the keep tag will continue to keep the cluster, because ${KEEP_KEY}=false could not be written: ${refused.reason}`;
       const resources = [...report.resources, refused];
       return { ...report, ...protection, ...concludeWith('incomplete'), notes: [note, ...report.notes], resources };
     }
     const written = report.resources.filter(({ state }) => state === 'tagged' || state === 'unconfirmed');
     const hasTried = (isGranted(this.#before, this.#change) ? written : report.resources).length > 0;
     const facts = { hasTried, isKept: protection.kept !== undefined };
-    const { notes, ...conclusion } = concludeProtection({ ...this.#before, ownership }, this.#change, facts);
+    const subject = { ...this.#before, ownership };
+    const isRecorded = this.#shortenedAt !== undefined && hasShorteningRecord(subject, this.#shortenedAt);
+    const { notes, ...conclusion } = isShortening(this.#change)
+      ? concludeShortening(subject, this.#change, { hasTried, isRecorded })
+      : concludeProtection(subject, this.#change, facts);
+    if (conclusion.outcome === 'unchanged') notes.push(...this.#explainLongerExtension());
     const holderFailure = conclusion.exitCode ? run.findFailure(HOLDER_STEP) : undefined;
     if (holderFailure) notes.push(`a resource to hold the tag could not be created: ${holderFailure.reason}`);
     return { ...report, ...protection, ...conclusion, notes: [...notes, ...report.notes] };
@@ -146,7 +192,37 @@ class ProtectionGroup implements Group {
       before: this.#before,
       marks: this.#target.userMarks.marks ?? [],
       hasFailed: (stepId) => run?.findFailure(stepId) !== undefined,
+      getShortenedAt: () => (this.#shortenedAt ??= formatIsoTime(this.#target.cloudTime())),
     });
+  }
+
+  /** Returns the end of an existing extension that is later than the one that a plain `extend` asks for. */
+  #findLaterEnd(): number | undefined {
+    const change = this.#change;
+    if (change.command !== 'extend' || change.mode) return undefined;
+    const { extendedTo = 0 } = gatherClusterFacts(this.#before.ownership, this.#before.cluster);
+    return extendedTo > change.until ? extendedTo : undefined;
+  }
+
+  /** A sweep cuts such a tag short, so exit 0 would promise the owner a protection that may already be over. */
+  #refuseOverlongTag(): void {
+    const end = this.#findLaterEnd();
+    const maxMs = this.#maxExtensionMs;
+    if (end === undefined || maxMs === undefined || !exceedsMaximum(end, this.#target.cloudTime(), maxMs)) return;
+    const problem = `the cluster ${this.#before.cluster} is already extended until ${formatIsoSeconds(end)}, but the sweep honours an extension for at most ${formatDuration(maxMs)} (maxExtension)`;
+    refuse(this.#target.wording, phrase`${problem}. Add ${option('shorten')} to replace that extension`);
+  }
+
+  #explainLongerExtension(): string[] {
+    const end = this.#findLaterEnd();
+    if (end === undefined) return [];
+    const cancel = command('extend', this.#before.cluster, option('cancel'));
+    return [
+      `the cluster is already extended until ${formatIsoSeconds(end)}, and extend only postpones`,
+      this.#target.wording.say(
+        phrase`to shorten the extension, run this command again with ${option('shorten')}. To cancel it, run ${cancel}`,
+      ),
+    ];
   }
 
   /** Describes the last refusal, if no resource accepted the `cloudreap-keep=false` of an `unkeep`. */

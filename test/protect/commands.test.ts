@@ -107,10 +107,13 @@ describe('extend', () => {
     [[A], 'either --for or --until'],
     [[A, '--for', '2d', '--until', '2031-01-31'], 'either --for or --until'],
     [[A, '--for', '2'], 'not a duration'],
-    [[A, '--for', '0'], 'only postpones'],
+    [[A, '--for', '0'], 'use --cancel'],
     [[A, '--for', '9999w'], 'limit of 10 years'],
-    [[A, '--until', '2020-01-31'], 'only postpones'],
-    [[A, '--until', '01/02/2031'], 'give a time like'],
+    [[A, '--until', '2020-01-31'], 'use --cancel'],
+    [[A, '--until', '01/02/2031'], 'Give a time like'],
+    [[A, '--shorten'], 'either --for or --until'],
+    [[A, '--cancel', '--for', '2d'], 'cannot be combined'],
+    [[A, '--cancel', '--shorten'], 'cannot be combined'],
   ])('%j exits 2 and writes nothing', async (words, why) => {
     const { run, dead, writes } = tenant();
     dead(A);

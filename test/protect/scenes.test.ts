@@ -14,6 +14,7 @@ import {
   NEIGHBOUR,
   ON_OPENSTACK,
 } from './scenes.ts';
+import { expectExtensionCanBeTakenBack } from './shorten-scenes.ts';
 
 describe('on OpenStack', () => {
   it.each(Object.entries(ON_OPENSTACK))('%s', async (_title, expectScene) =>
@@ -42,6 +43,8 @@ describe.each(['a whole cluster', 'only a disk'])('on Azure, for %s', (what) => 
     await expectExtensionSpares(site);
     expect([...site.cloud.snapshot().keys()].filter((id) => id.includes(NEIGHBOUR))).toEqual([]);
   });
+
+  it('an extension can be shortened and cancelled', () => expectExtensionCanBeTakenBack(subscription(MINE)));
 
   it('keep holds until unkeep', () => expectKeepHolds(subscription(MINE)));
 });

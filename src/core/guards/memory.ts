@@ -4,12 +4,24 @@ import { EXPIRES_KEY, groupBy, KEEP_KEY, NOT_BEFORE_KEY, type Resource } from '.
 import { isMachine } from '../inventory.ts';
 import { listLabelValues } from '../keep.ts';
 import type { Ownership } from '../ownership/ownership.ts';
+import { CLOCK_SLACK_MS } from '../sweep/facts.ts';
 import { MAX_FINGERPRINTS, fingerprint } from '../sweep/notices.ts';
 import { formatIsoSeconds, formatIsoTime } from '../time.ts';
 import type { Memory, RememberedCluster, RememberedProtection } from './facts.ts';
 import { findProtections, findStrongest, type Protection } from './protection.ts';
 
 const REMEMBERED_TYPES = ['whole-cluster', 'keep', 'extension', 'expiry'] as const;
+
+/**
+ * `extend` writes this tag, with the current time, after it has shortened or cancelled an extension. It tells a sweep to
+ * forget the extensions that it first saw before that time.
+ */
+export const SHORTENED_KEY = 'cloudreap-shortened-at';
+
+interface DatedProtection extends RememberedProtection {
+  /** For an extension: when a sweep first saw a tag with this end. Earlier releases did not store it. */
+  seenAt?: string;
+}
 
 /**
  * Whether the resource has `cloudreap-keep=false`. `unkeep` writes this tag to tell a sweep that the keep tag was
@@ -23,7 +35,7 @@ export function isUnkept({ labels }: Resource): boolean {
 export function recallProtections(ownership: Ownership, memory: Memory, cluster: string, now: number): Protection[] {
   return listActiveProtections(ownership, memory.clusters.get(cluster), now).map(({ type, until }) => {
     if (until === undefined)
-      return { type, reason: 'an earlier sweep saw its keep tag, and `cloudreap unkeep` has not ended that' };
+      return { type, reason: 'an earlier sweep saw its keep tag. Run `cloudreap unkeep` to end that protection' };
     const end = Date.parse(until);
     return { type, until: end, reason: `an earlier sweep saw a tag that protects it until ${formatIsoSeconds(end)}` };
   });
@@ -31,26 +43,62 @@ export function recallProtections(ownership: Ownership, memory: Memory, cluster:
 
 /**
  * Returns what to remember after this scan. If a listing failed, nothing is forgotten, because the failure may hide a
- * cluster or a tag.
+ * cluster or a tag. `seenAt` is the time that is stored for a new extension.
  */
 export function rememberClusters(
   ownership: Ownership,
   earlier: Memory['clusters'],
   now: number,
+  seenAt = now,
 ): Map<string, RememberedCluster> {
   const isComplete = !ownership.inventory.gaps.length;
   const remembered = new Map(isComplete ? [] : earlier);
   for (const cluster of ownership.clusters()) {
     const before = earlier.get(cluster);
     const old = isComplete ? listActiveProtections(ownership, before, now) : (before?.protections ?? []);
-    const byType = groupBy([...describeSeen(ownership, cluster, now), ...old], ({ type }) => type);
-    const protections = [...byType.values()].map(findLongest);
+    const byKey = groupBy([...describeSeen(ownership, cluster, now), ...old], getMemoryKey);
+    const protections = [...byKey.values()].map(findLongest).map((protection): DatedProtection => {
+      // After a failed listing an extension from earlier passes keeps its date, so that a hidden shortening still ends it.
+      if (protection.type !== 'extension' || (!isComplete && old.includes(protection))) return protection;
+      const firstSeen = findFirstSeen(ownership, before, Date.parse(protection.until ?? ''), now);
+      return { ...protection, seenAt: formatIsoTime(firstSeen ?? seenAt) };
+    });
     const fingerprints = ownership.listMembers(cluster).filter(isMachine).slice(0, MAX_FINGERPRINTS).map(fingerprint);
     const machines = fingerprints.length ? { seenAt: formatIsoTime(now), resources: fingerprints } : before?.machines;
     if (machines || protections.length)
       remembered.set(cluster, { cluster, machines, protections: protections.length ? protections : undefined });
   }
   return remembered;
+}
+
+/** Extensions with different ends are remembered separately, because each has its own first-seen time. */
+function getMemoryKey({ type, until }: Pick<Protection | RememberedProtection, 'type' | 'until'>): string {
+  return type === 'extension' ? `${type} ${until}` : type;
+}
+
+/** Returns when a sweep first saw the extension with this end, unless it has been shortened since. */
+function findFirstSeen(
+  ownership: Ownership,
+  remembered: RememberedCluster | undefined,
+  until: number,
+  now: number,
+): number | undefined {
+  if (!remembered?.protections) return undefined;
+  const members = ownership.listMembers(remembered.cluster);
+  const times = remembered.protections.flatMap((protection: DatedProtection) => {
+    const isSame = protection.type === 'extension' && Date.parse(protection.until ?? '') === until;
+    return isSame && protection.seenAt && !wasShortened(protection, members, now) ? Date.parse(protection.seenAt) : [];
+  });
+  return times.length ? Math.max(...times) : undefined;
+}
+
+/** A time in the future is ignored, because it would also end every later extension. */
+function wasShortened({ seenAt }: DatedProtection, resources: readonly Resource[], now: number): boolean {
+  const since = seenAt === undefined ? 0 : Date.parse(seenAt);
+  return resources
+    .flatMap(({ labels }) => listLabelValues(labels, SHORTENED_KEY))
+    .map((value) => Date.parse(value))
+    .some((time) => time > since && time <= now + CLOCK_SLACK_MS);
 }
 
 /**
@@ -61,10 +109,10 @@ function findLongest(protections: RememberedProtection[]): RememberedProtection 
 }
 
 function describeSeen(ownership: Ownership, cluster: string, now: number): RememberedProtection[] {
-  const seen = groupBy(findProtections(ownership, cluster, now), ({ type }) => type);
-  return REMEMBERED_TYPES.flatMap((type) => {
-    const protections = seen.get(type);
-    if (!protections) return [];
+  const seen = groupBy(findProtections(ownership, cluster, now), getMemoryKey);
+  return [...seen.values()].flatMap((protections) => {
+    const type = REMEMBERED_TYPES.find((one) => one === protections[0]?.type);
+    if (!type) return [];
     const until = findStrongest(protections)?.until;
     const resources = protections
       .flatMap(({ resource }) => (resource ? fingerprint(resource) : []))
@@ -91,6 +139,7 @@ function hasEnded(protection: RememberedProtection, present: ReadonlyMap<string,
   // A keep tag ends only when a resource has newly been given `cloudreap-keep=false`.
   if (until === undefined)
     return [...present].some(([fingerprint, resource]) => isUnkept(resource) && !unkept.includes(fingerprint));
+  if (type === 'extension' && wasShortened(protection, [...present.values()], now)) return true;
   // If all the resources still have the tag, it was not lost. Its owner may have changed the time, so the tag's current
   // value counts instead of the remembered one.
   const key = type === 'extension' ? NOT_BEFORE_KEY : EXPIRES_KEY;

@@ -8,6 +8,9 @@ import { parseExpiry } from '../sweep/facts.ts';
 import { formatIsoSeconds } from '../time.ts';
 import type { RememberedProtection } from './facts.ts';
 
+/** An extension of exactly the maximum must not count as too long because of rounding or a small clock difference. */
+const MAXIMUM_SLACK_MS = 10_000;
+
 export interface Protection {
   /** `unreadable` is an extension whose time cannot be parsed. It is treated as if it had no end. */
   type: RememberedProtection['type'] | 'rule' | 'unreadable';
@@ -60,7 +63,7 @@ function readExtensions({ labels }: Resource): Protection[] {
   return listLabelValues(labels, NOT_BEFORE_KEY).map((value) => {
     const until = parseExpiry(value);
     return until === undefined
-      ? { type: 'unreadable', reason: `it has the tag ${NOT_BEFORE_KEY}=${value}, which is not a time` }
+      ? { type: 'unreadable', reason: `it has the tag ${NOT_BEFORE_KEY}=${value}, which is not a valid time` }
       : { type: 'extension', until, reason: `it is extended until ${formatIsoSeconds(until)}` };
   });
 }
@@ -73,6 +76,11 @@ function readExpiries({ labels }: Resource): Protection[] {
       until,
       reason: `its ${EXPIRES_KEY} tag protects it until ${formatIsoSeconds(until)}`,
     }));
+}
+
+/** Whether an extension that ends at `until` is longer than the maximum, counted from `start`. */
+export function exceedsMaximum(until: number, start: number, maxExtensionMs: number): boolean {
+  return until > start + maxExtensionMs + MAXIMUM_SLACK_MS;
 }
 
 /** Whether the protection is a keep tag or rule, as opposed to an extension or an expiry time. */

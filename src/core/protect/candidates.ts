@@ -9,9 +9,22 @@ import type { Ownership } from '../ownership/ownership.ts';
 import type { Report } from '../reports/model.ts';
 import { parseExpiry } from '../sweep/facts.ts';
 import { formatIsoSeconds } from '../time.ts';
+import { toSentence } from '../words.ts';
 
-/** What a cluster's owner asks for. `until` is in milliseconds since 1970, and is a whole second. */
-export type Change = { command: 'extend'; until: number } | { command: 'keep' | 'unkeep' };
+export interface Extension {
+  command: 'extend';
+  /** In milliseconds since 1970, and a whole second. To cancel an extension, this is the current time. */
+  until: number;
+  /** If this is set, `until` also replaces a later time. Otherwise it can only postpone. */
+  mode?: 'shorten' | 'cancel';
+}
+
+/** What a cluster's owner asks for. */
+export type Change = Extension | { command: 'keep' | 'unkeep' };
+
+export function isShortening(change: Change): change is Extension & Required<Pick<Extension, 'mode'>> {
+  return change.command === 'extend' && change.mode !== undefined;
+}
 
 /** The cluster that a command names, as one scan shows it. */
 export interface Subject {
@@ -56,7 +69,9 @@ const protectsCluster = (one: Resource): boolean => keepsWholeCluster(one) || (!
 export function hasChange(one: Resource, change: Change): boolean {
   if (change.command === 'keep') return keepsWholeCluster(one);
   if (change.command !== 'extend') return !protectsCluster(one);
-  return listLabelValues(one.labels, NOT_BEFORE_KEY).some((value) => (parseExpiry(value) ?? 0) >= change.until);
+  const ends = listLabelValues(one.labels, NOT_BEFORE_KEY).map(parseExpiry);
+  if (change.mode) return ends.includes(change.until) && ends.every((end = Infinity) => end <= change.until);
+  return ends.some((end = 0) => end >= change.until);
 }
 
 /** Whether a cloudreap tag on this resource would last, and would not disturb the tool that created the resource. */
@@ -149,15 +164,16 @@ export function findNeighbourForHolder(subject: Subject): Resource | undefined {
 export function explainNoSafeResource(subject: Subject): string[] {
   const { cluster } = subject;
   const unsafe = listTaggable(subject).filter((one) => !isSafeToTag(one, subject));
-  const rule = `add the keep rule ${JSON.stringify({ cluster })} to the config of the sweep, or ask its operator to`;
-  if (!unsafe.length) return [`nothing was written, because no resource of ${cluster} can take the tag; ${rule}`];
+  const rule = `add the keep rule ${JSON.stringify({ cluster })} to the sweep's config, or ask the sweep's operator to add it`;
+  if (!unsafe.length)
+    return [`nothing was written, because no resource of ${cluster} can be tagged. To protect the cluster, ${rule}`];
   const remedies = new Set(unsafe.flatMap(({ tagHazard }) => tagHazard?.remedy ?? []));
   const byReason = groupBy(unsafe, ({ tagHazard }) => tagHazard?.reason ?? '');
   return [
     `nothing was written, because the tag is not safe on any resource of ${cluster}`,
-    ...[...byReason].map(([reason, resources]) => `${listNames(resources)}: ${reason}`),
+    ...[...byReason].map(([reason, resources]) => `the tag is not safe on ${listNames(resources)}: ${reason}`),
     `to protect the cluster, ${rule}`,
-    ...[...remedies].map((remedy) => `another way: ${remedy}`),
+    ...[...remedies].map((remedy) => `there is another way to protect it. ${toSentence(remedy)}`),
   ];
 }
 

@@ -1,7 +1,7 @@
 // Plans the tags of `keep`, `unkeep` and `extend`, one round at a time. Where the cloud refuses a tag, the next round's
 // plan tries another resource.
 import { KEEP_KEY, type Resource } from '../../plugin/index.ts';
-import { isUnkept } from '../guards/memory.ts';
+import { isUnkept, SHORTENED_KEY } from '../guards/memory.ts';
 import { KEPT_MARK_KEY, listLabelValues, MARK_KEY_SEPARATOR } from '../keep.ts';
 import { readUserClaims } from '../names/user-marks.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -10,15 +10,18 @@ import {
   type CandidateList,
   type Change,
   chooseCandidates,
+  type Extension,
   findNeighbourForHolder,
   hasChange,
   isSafeToTag,
+  isShortening,
   listTaggable,
   listUncoveredKinds,
   listUnkeepCandidates,
   type Subject,
   toLabel,
 } from './candidates.ts';
+import { hasShorteningRecord, isShortened, listShortenable, listShorteningRecordCandidates } from './shorten.ts';
 
 /**
  * How many refusals are accepted in each list of candidates before giving up. A login that may not write would be
@@ -34,10 +37,12 @@ export interface ProtectionRun {
   /** The user's tag keys whose value is a cluster id. */
   marks: readonly string[];
   hasFailed(stepId: string): boolean;
+  /** Returns the value of the tag that records a shortening. It is the time of the first call. */
+  getShortenedAt(): string;
 }
 
 const formatStepId = ({ key }: Resource): string => `protect:${key}`;
-export const formatRecordStepId = ({ key }: Resource): string => `record-unkeep:${key}`;
+export const formatRecordStepId = ({ key }: Resource): string => `record:${key}`;
 
 export function planProtection(subject: Subject, change: Change, run: ProtectionRun): Plan {
   const { ownership, cluster } = subject;
@@ -45,6 +50,7 @@ export function planProtection(subject: Subject, change: Change, run: Protection
   const tags = new Map(chosen.map((one) => [one, createLabelStep(formatStepId(one), one, toLabel(change))]));
   const others =
     change.command === 'unkeep' ? planAfterUnkeep(subject, chosen, run) : planHelpers(subject, change, run);
+  if (isShortening(change) && !chosen.length) others.push(...planShorteningRecord(subject, change, run));
   return { cluster, ownership, steps: [...tags.values(), ...others], removals: new Map(), blocks: new Map(), tags };
 }
 
@@ -59,6 +65,8 @@ function chooseResources(subject: Subject, change: Change, { hasFailed }: Protec
       chosen.add(one);
   }
   const candidates = chooseCandidates(subject, change);
+  const longer = isShortening(change) ? listShortenable(subject, change) : [];
+  fill({ candidates: longer, wanted: longer.length });
   for (const list of candidates.usual) fill(list);
   for (const list of listUncoveredKinds(candidates, hasTag)) fill(list);
   return [...chosen];
@@ -109,6 +117,19 @@ function planAfterUnkeep(subject: Subject, chosen: readonly Resource[], run: Pro
   const record = createLabelStep(formatRecordStepId(next), next, { key: KEEP_KEY, value: 'false' });
   // Some clouds store all of a resource's tags in one field, so two writes to one resource must not overlap.
   return [...erasures, { ...record, after: erasures.map(({ id }) => id) }];
+}
+
+/**
+ * Once a scan shows no longer tag, this records the time, so that a sweep forgets the extensions that it saw earlier. It
+ * is needed even if no tag was found, because a sweep also remembers a tag that has been lost.
+ */
+function planShorteningRecord(subject: Subject, change: Extension, run: ProtectionRun): Step[] {
+  if (!isShortened(subject, change) || hasShorteningRecord(subject, run.getShortenedAt())) return [];
+  const next = listShorteningRecordCandidates(subject, change)
+    .slice(0, MAX_REFUSALS)
+    .find((one) => !run.hasFailed(formatRecordStepId(one)));
+  if (!next) return [];
+  return [createLabelStep(formatRecordStepId(next), next, { key: SHORTENED_KEY, value: run.getShortenedAt() })];
 }
 
 /** Lists the resources on which `unkeep` tries to write `cloudreap-keep=false`, in order. */

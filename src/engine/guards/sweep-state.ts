@@ -55,6 +55,7 @@ const stateDocument = preservedDocument.extend({
             z.object({
               type: z.enum(['whole-cluster', 'keep', 'extension', 'expiry']),
               until: time.optional(),
+              seenAt: time.optional(),
               resources: z.array(z.string()),
               unkept: z.array(z.string()).optional(),
             }),
@@ -86,7 +87,7 @@ async function readStored<Value>(
   const value = parseJson(text);
   if (isRecord(value) && typeof value.version === 'number' && value.version > VERSION) {
     throw new Error(
-      `${documents.where(name)} has version ${value.version}, from a later cloudreap; it is left as it is`,
+      `${documents.where(name)} was written by a newer cloudreap (state version ${value.version}), so it was not changed. Upgrade cloudreap`,
     );
   }
   return schema.safeParse(value).data ?? 'damaged';
@@ -144,7 +145,9 @@ export class SweepState {
     const state = await readStored(documents, 'state', stateDocument);
     const copy = await readStored(documents, 'preserved', preservedDocument);
     if (state === 'damaged') {
-      sweepState.warnings.push(`${documents.where('state')} is damaged, so every grace period starts again`);
+      sweepState.warnings.push(
+        `the state in ${documents.where('state')} is damaged, so every grace period starts again`,
+      );
     } else if (state) {
       for (const mark of state.marks) sweepState.marks.set(mark.cluster, mark);
       for (const id of state.preserved) sweepState.preserved.add(id);
@@ -162,7 +165,7 @@ export class SweepState {
       sweepState.announced = state.announced;
     }
     if (copy === 'damaged') {
-      sweepState.doubt = `${documents.where('preserved')} is damaged; restore it, or give each preserveOnDelete cluster a keep rule and remove it`;
+      sweepState.doubt = `the list of clusters that Hive preserves, ${documents.where('preserved')}, is damaged. Restore it, or add a keep rule for each preserveOnDelete cluster and then delete the list`;
     } else if (copy) {
       for (const id of copy.preserved) sweepState.preserved.add(id);
       sweepState.#storedPreserved = copy.preserved.join('\n');
@@ -178,7 +181,7 @@ export class SweepState {
   arriveAt(place: string): void {
     if (this.#place !== place && this.marks.size) {
       this.warnings.push(
-        `the marks in ${this.#documents.where('state')} were made in another project, and do not count`,
+        `the deletion notices in ${this.#documents.where('state')} were given in another project, so they are discarded`,
       );
       this.marks.clear();
     }
@@ -203,8 +206,8 @@ export class SweepState {
       this.#hubs.set(hub.source, { ...hub, uid: hub.uid ?? first.uid });
       return undefined;
     }
-    const remedy = `if that is meant, remove "hubs" from ${this.#documents.where('state')}`;
-    return `the hub at ${hub.server} is not the one that first answered, at ${first.server}; ${remedy}`;
+    const remedy = `If you changed the hub on purpose, remove "hubs" from ${this.#documents.where('state')}`;
+    return `the hub at ${hub.server} is not the hub that this sweep first read, at ${first.server}. ${remedy}`;
   }
 
   /** Records which clusters Hive preserves. An id is forgotten only when Hive shows it again without the flag. */

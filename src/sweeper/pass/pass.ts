@@ -217,7 +217,9 @@ async function decide(
   const now = Math.min(scannedAt, target.cloudTime());
   const clock = checkClock(target);
   if (!clock) sweepState.sightings = recordFirstSeen(ownership, sweepState.sightings, now, sweepState.marks);
-  sweepState.clusters = rememberClusters(ownership, sweepState.clusters, now);
+  // If the clocks disagree, the later one dates a new extension, so that the extension cannot end early.
+  const seenAt = clock ? Math.max(scannedAt, target.cloudTime()) : now;
+  sweepState.clusters = rememberClusters(ownership, sweepState.clusters, now, seenAt);
   const judge = (outside: OutsideFacts): { situation: Situation; decisions: Decision[]; outside: OutsideFacts } => {
     const guards = { ...gatherFacts(target, ownership, outside), now };
     const situation = { guards, policy, startedAt, dataInUse: outside.dataInUse };

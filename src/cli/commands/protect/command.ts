@@ -6,9 +6,13 @@ import type { Flags } from './run.ts';
 const common = {
   define: (command: Command): Command =>
     command
-      .argument('<id>', "the cluster's id, as a notice or an audit gives it")
-      .option('--mark <key>', "a tag key whose value is a cluster id, as the config's marks; repeatable", collect)
-      .option('--timeout <duration>', 'stop after this long', '10m'),
+      .argument('<id>', "the cluster's id, as shown in a deletion notice or an audit")
+      .option(
+        '--mark <key>',
+        "also find the cluster by this tag key, whose value is the cluster's id (repeatable)",
+        collect,
+      )
+      .option('--timeout <duration>', 'give up after this long', '10m'),
   connects: true,
   formats: ['text', 'json'],
   load: () => import('./run.ts'),
@@ -17,26 +21,33 @@ const common = {
 export const extend: CommandSpec<Flags> = {
   ...common,
   name: 'extend',
-  description: 'put off the sweep of a cluster; it never brings one forward',
+  description: 'postpone the deletion of a cluster by a sweep, or shorten or cancel that extension',
   define: (command) =>
     common.define(
       command
-        .option('--for <duration>', 'counted from now')
-        .option('--until <time>', 'such as 2030-01-31T18:00:00Z, or a date'),
+        .option('--for <duration>', 'protect the cluster for this long from now, such as 12h or 2d')
+        .option('--until <time>', 'protect the cluster until this time or date, such as 2030-01-31T18:00:00Z')
+        .option('--shorten', 'with --for or --until: replace the current extension, even if it is longer')
+        .option('--cancel', 'end the current extension now. A sweep still gives notice before it deletes the cluster'),
     ),
-  examples: ['cloudreap extend ci-a-x7k2p --for 2d', 'cloudreap extend ci-a-x7k2p --until 2030-01-31 --cloud ci'],
+  examples: [
+    'cloudreap extend ci-a-x7k2p --for 2d',
+    'cloudreap extend ci-a-x7k2p --until 2030-01-31 --cloud ci',
+    'cloudreap extend ci-a-x7k2p --for 1d --shorten',
+    'cloudreap extend ci-a-x7k2p --cancel',
+  ],
 };
 
 export const keep: CommandSpec<Flags> = {
   ...common,
   name: 'keep',
-  description: 'keep a whole cluster from every deletion, until unkeep',
+  description: 'protect a whole cluster from deletion until you run unkeep',
   examples: ['cloudreap keep ci-a-x7k2p --cloud ci'],
 };
 
 export const unkeep: CommandSpec<Flags> = {
   ...common,
   name: 'unkeep',
-  description: "lift a cluster's keep mark",
+  description: "remove a cluster's keep tag, so that it can be deleted again",
   examples: ['cloudreap unkeep ci-a-x7k2p --cloud ci'],
 };
