@@ -2,7 +2,7 @@
 // This queue delays entries until their outcome is known, so that the history stays in order.
 
 /** No run waits this long for one request, so the outcome of an older request will never be recorded. */
-const MAX_WAIT_MS = 24 * 3_600_000;
+export const MAX_WAIT_MS = 24 * 3_600_000;
 /** Limits memory use. If more entries are waiting, they are listed ahead of the open entry that delays them. */
 export const MAX_BUFFERED = 2000;
 /** Limits memory use. If more entries are open, the oldest is listed without waiting for its outcome. */

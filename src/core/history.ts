@@ -24,6 +24,8 @@ export interface JournalLine {
   verdict?: string;
   evidence?: string[];
   until?: string;
+  /** `shorten` or `cancel`, for an `extend` that was allowed to replace a longer extension. */
+  mode?: string;
   outcome?: string;
 }
 
@@ -78,36 +80,74 @@ const MAX_OPEN_RUNS = 1000;
 const MAX_NAMED_RUNS = 5;
 
 export class History {
-  readonly #query: HistoryQuery;
-  readonly #openRuns = new Map<string, JournalLine>();
+  readonly #lines: LineInterpreter;
   readonly #queue = new HistoryQueue<HistoryEntry>();
 
   constructor(query: HistoryQuery) {
-    this.#query = { ...query, resource: query.resource?.toLowerCase() };
+    this.#lines = new LineInterpreter(query);
   }
 
   /** Call this with every line, oldest first. It returns the matching entries as soon as their outcome is known. */
   read(line: JournalLine): Iterable<HistoryEntry> {
-    const { time, event, target, cluster, command = 'sweep', key } = line;
-    const { run = `${command} ${target.id} ${cluster}` } = line;
-    if (/-(started|ended)$/.test(event)) this.#openRuns.delete(run);
-    if (event.endsWith('-started')) this.#openRuns.set(run, line);
-    if (this.#openRuns.size > MAX_OPEN_RUNS) this.#openRuns.delete(this.#openRuns.keys().next().value as string);
-
+    const { run, entry, beginsRequest, endsRequest } = this.#lines.interpret(line);
     // Only the run that sent a delete can say how it ended. A rerun that finds nothing says nothing about it.
-    const request = `${run} ${key}`;
-    const begins = event === 'deleting' || event === 'protection-requested';
-    const ends = ['deleted', 'detached', 'not-deleted', 'protection-result'].includes(event);
-    if (ends) this.#queue.withdraw(request);
-    const entry = this.#covers(line) ? this.#toEntry(line, this.#openRuns.get(run)) : undefined;
-    if (entry && begins) this.#queue.addOpen(request, entry);
+    const request = `${run} ${line.key}`;
+    if (endsRequest) this.#queue.withdraw(request);
+    if (entry && beginsRequest) this.#queue.addOpen(request, entry);
     else if (entry) this.#queue.add(entry);
-    return this.#queue.release(Date.parse(time));
+    return this.#queue.release(Date.parse(line.time));
   }
 
   /** Returns the remaining entries. Call it after the last line. */
   finish(): Iterable<HistoryEntry> {
     return this.#queue.release(Number.POSITIVE_INFINITY);
+  }
+
+  listUnfinishedNotes(): string[] {
+    return this.#lines.listUnfinishedNotes();
+  }
+}
+
+export interface InterpretedLine {
+  run: string;
+  /** This is absent if the line records no removal or change of protection, or does not match the query. */
+  entry?: HistoryEntry;
+  /** A request is one delete, or one change of protection. */
+  beginsRequest: boolean;
+  endsRequest: boolean;
+}
+
+/** Works out what each line of the journal means, given the line that started its run. */
+export class LineInterpreter {
+  readonly #query: HistoryQuery;
+  readonly #openRuns = new Map<string, JournalLine>();
+
+  constructor(query: HistoryQuery) {
+    this.#query = { ...query, resource: query.resource?.toLowerCase() };
+  }
+
+  static identifyRun({ run, command = 'sweep', target, cluster }: JournalLine): string {
+    return run ?? `${command} ${target.id} ${cluster}`;
+  }
+
+  /** Call this with every line, oldest first. */
+  interpret(line: JournalLine): InterpretedLine {
+    const { event } = line;
+    const run = LineInterpreter.identifyRun(line);
+    if (/-(started|ended)$/.test(event)) this.#openRuns.delete(run);
+    if (event.endsWith('-started')) this.#openRuns.set(run, line);
+    if (this.#openRuns.size > MAX_OPEN_RUNS) this.#openRuns.delete(this.#openRuns.keys().next().value as string);
+    return {
+      run,
+      entry: this.#covers(line) ? this.#toEntry(line, this.#openRuns.get(run)) : undefined,
+      beginsRequest: event === 'deleting' || event === 'protection-requested',
+      endsRequest: ['deleted', 'detached', 'not-deleted', 'protection-result'].includes(event),
+    };
+  }
+
+  /** Whether the query asks for the run that this line starts, even if that run deleted nothing. */
+  matchesWholeRun(start: JournalLine): boolean {
+    return this.#query.resource === undefined && this.#covers(start);
   }
 
   /**
@@ -120,7 +160,7 @@ export class History {
       .slice(-MAX_NAMED_RUNS)
       .map(({ command = 'sweep', cluster, time }) => {
         const run = `the ${command}${cluster && ` of ${cluster}`} that began at ${time}`;
-        return `${run} has not ended, or was killed; more may have gone than is listed`;
+        return `${run} is still running or was killed, so it may have deleted more than is listed`;
       });
   }
 

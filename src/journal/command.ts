@@ -15,7 +15,11 @@ export function openCommandJournal({ log, env }: Pick<Runtime, 'log' | 'env'>, c
       try {
         appendToJournal(file, { ...entry, user: env.USER || undefined });
       } catch (error) {
-        if (!hasFailed) log.warn({ error: messageOf(error) }, 'history will lack some or all of this run');
+        if (!hasFailed)
+          log.warn(
+            { error: messageOf(error) },
+            'could not write the journal, so history will not show all of this run',
+          );
         hasFailed = true;
       }
     },

@@ -28,6 +28,7 @@ const journalLine = z.object({
   verdict: optional,
   evidence: texts.optional(),
   until: optional,
+  mode: optional,
   outcome: optional,
 }) satisfies z.ZodType<JournalLine>;
 
@@ -76,15 +77,20 @@ export class JournalReader {
           }
         }
       }
-      if (seen.newerVersion) throw new Error(`it has ${pluralize(seen.newerVersion, 'line')} from a later cloudreap`);
+      if (seen.newerVersion)
+        throw new Error(
+          `it has ${pluralize(seen.newerVersion, 'line')} from a newer cloudreap. Upgrade cloudreap to read them`,
+        );
       if (seen.corrupt) throw new Error(`it has ${pluralize(seen.corrupt, 'corrupt line')}`);
-      if (isPipe && !Object.values(seen).some(Boolean)) throw new Error('it is empty; did the command before it fail?');
-      if (seen.unrelated && !seen.valid) throw new Error('it holds no journal line; unpack it if it is compressed');
+      if (isPipe && !Object.values(seen).some(Boolean))
+        throw new Error('it is empty. Check whether the command before the pipe failed');
+      if (seen.unrelated && !seen.valid)
+        throw new Error('it contains no journal lines. If it is compressed, unpack it first');
     } catch (error) {
       this.isIncomplete = true;
       this.notes.push(`cannot read all of ${name}: ${messageOf(error)}`);
     }
-    if (seen.truncated) this.notes.push(`${name} has ${pluralize(seen.truncated, 'damaged line')}`);
+    if (seen.truncated) this.notes.push(`skipped ${pluralize(seen.truncated, 'damaged line')} in ${name}`);
   }
 }
 

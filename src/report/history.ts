@@ -1,16 +1,8 @@
-// Renders the output of `cloudreap history`. Each format streams its entries, so that a long journal does not have to
+// Renders `cloudreap history` as JSON and CSV. Each format streams its entries, so that a long journal does not have to
 // fit in memory.
-import {
-  type HistoryEnding,
-  type HistoryEntry,
-  isRemoval,
-  type ProtectionChange,
-  type Removal,
-} from '../core/history.ts';
+import { type HistoryEnding, type HistoryEntry, isRemoval } from '../core/history.ts';
 import { formatCsvLines, addByteOrderMark } from './csv.ts';
-import { pluralize } from '../core/words.ts';
-import { formatTime, sanitizeLine, sanitizeLines } from './plain.ts';
-import { renderNotes, joinLines } from './text-layout.ts';
+import { sanitizeLine, sanitizeLines } from './plain.ts';
 
 /** `getEnding` gives the outcome and the notes, which are known only after the last entry has been read. */
 type Render = (entries: AsyncIterable<HistoryEntry>, getEnding: () => HistoryEnding) => AsyncIterable<string>;
@@ -36,56 +28,6 @@ const COLUMNS = [
   'until',
   'outcome',
 ];
-
-function formatHeading(entry: HistoryEntry): string {
-  const { command, user, cluster, target } = entry;
-  const { rule, reason, tags }: Partial<Removal> = entry;
-  const byUser = user ? `, run by ${user}` : '';
-  const byRule = rule && `, by the rule ${rule}${reason ? `: ${reason}` : ''}`;
-  return `${describeSubject(cluster, tags)} in ${target.label}; ${command}${byUser}${byRule ?? ''}`;
-}
-
-function describeSubject(cluster: string, tags: Removal['tags']): string {
-  if (tags) return `What was tagged ${tags.join(' and ')}`;
-  return cluster ? `Cluster ${cluster}` : 'Unowned';
-}
-
-function describeRemoval({ state, kind, id, name, verdict, evidence }: Removal): string {
-  const what = `${kind} ${name && name !== id ? `${name} (${id})` : id}`;
-  const doubt = state === 'unconfirmed' ? ': the delete was sent, but its end was not seen' : '';
-  return `${state} ${what}${doubt}; ${verdict}: ${evidence.join('; ')}`;
-}
-
-function describeChange({ command, until, outcome }: ProtectionChange): string {
-  return `${command}${until ? ` until ${until}` : ''}: ${outcome}`;
-}
-
-const renderText: Render = async function* (entries, getEnding) {
-  const counts = { removed: 0, unconfirmed: 0, changes: 0 };
-  let heading = '';
-  for await (const entry of entries) {
-    const next = formatHeading(entry);
-    if (next !== heading) yield `${heading && '\n'}${sanitizeLine(next)}\n`;
-    heading = next;
-    if (isRemoval(entry)) counts[entry.state === 'unconfirmed' ? 'unconfirmed' : 'removed']++;
-    else counts.changes++;
-    const description = isRemoval(entry) ? describeRemoval(entry) : describeChange(entry);
-    yield `${sanitizeLine(`  ${formatTime(entry.time)}  ${description}`)}\n`;
-  }
-  const { outcome, journals, notes } = getEnding();
-  const sources = journals.map((path) => (path === '-' ? 'stdin' : path));
-  const totals = [
-    counts.removed && pluralize(counts.removed, 'removal'),
-    counts.unconfirmed && pluralize(counts.unconfirmed, 'unconfirmed delete'),
-    counts.changes && `${pluralize(counts.changes, 'run')} of keep, unkeep or extend`,
-  ];
-  const summary = `${totals.filter(Boolean).join(', ') || 'No such removal'} in ${sources.join(' and ')}.`;
-  yield joinLines([
-    ...(heading ? [''] : []),
-    ...renderNotes(notes),
-    outcome === 'incomplete' ? `Incomplete: ${summary}` : summary,
-  ]);
-};
 
 const renderJson: Render = async function* (entries, getEnding) {
   const changes: string[] = [];
@@ -122,4 +64,4 @@ const renderCsv: Render = async function* (entries) {
   yield flush();
 };
 
-export const HISTORY_FORMATS = { text: renderText, json: renderJson, csv: renderCsv };
+export const HISTORY_FORMATS = { json: renderJson, csv: renderCsv };

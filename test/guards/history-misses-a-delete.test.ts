@@ -35,10 +35,8 @@ it.each(['SIGINT', 'SIGKILL'] as const)('history shows a delete that was in flig
       resources: [{ id: volume.id, state: 'unconfirmed', command: 'destroy', evidence: [expect.stringContaining(ID)] }],
     });
   }
-  const { stdout } = await cli(['history'], { env });
-  expect(stdout).toContain(
-    `unconfirmed volume pvc-orders (${volume.id}): the delete was sent, but its end was not seen`,
-  );
-  expect(stdout).toContain('1 unconfirmed delete in');
+  const { stdout } = await cli(['history', '--verbose'], { env });
+  expect(stdout).toContain(`unconfirmed  volume  pvc-orders  ${volume.id}`);
+  expect(stdout).toContain('1 unconfirmed delete.');
   expect((await cli(['history', '--format', 'csv'], { env })).stdout).toMatch(/,unconfirmed,.*,pvc-orders,destroy,/);
 });

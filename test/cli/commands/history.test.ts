@@ -43,9 +43,15 @@ describe('history', () => {
         { id: volume.id, user: 'ana', evidence: [expect.stringContaining(A)] },
       ]);
     expect(await history('pvc')).toMatchObject({ outcome: 'nothing-found', exitCode: 0 });
-    expect((await text(['history', ...flags, '--cluster-id', B])).stdout).toContain(
-      'sweep, by the rule ttl: older than 8h',
-    );
+    expect((await text(['history', ...flags, '--cluster-id', B, '--verbose'])).stdout).toContain('ttl: older than 8h');
+    expect((await text(['history', ...flags])).stdout.split('\n').slice(0, 5)).toEqual([
+      expect.stringMatching(/^TIME \(UTC\) +COMMAND +CLUSTER +CHANGES +OUTCOME +BY$/),
+      expect.stringMatching(`destroy +${A} +\\d+ deleted.* destroyed +ana$`),
+      expect.stringMatching(`sweep +${B} .* destroyed +rule ttl$`),
+      expect.stringMatching(`destroy +${C} `),
+      '',
+    ]);
+    expect((await text(['history', 'pvc-orders'])).stdout).toMatch(`volume  pvc-orders  ${volume.id}`);
   });
 
   it("is incomplete without the pod's log to which a config's sweeps write", async () => {
@@ -109,7 +115,7 @@ describe('history', () => {
     ]);
     expect((await run(['history', '--cluster-id', B])).report.protectionChanges).toHaveLength(1);
     expect((await run(['history', 'pvc-orders'])).report.protectionChanges).toEqual([]);
-    expect((await text(['history'])).stdout).toMatch(new RegExp(`extend, run by ana\\n.* extend until ${until}: done`));
+    expect((await text(['history'])).stdout).toMatch(/extend +\S+ +until \d+-01-31 18:00 +done +ana/);
     expect((await text(['history', '--format', 'csv'])).stdout).toContain(`,extend,,,ana,,,${until},done`);
   });
 
@@ -178,7 +184,7 @@ describe('a journal that 0.1.0 wrote', () => {
 
   it('calls stdin by that name', async () => {
     const { stdout } = await cli(['history', '--journal', '-'], { stdin: Readable.from([Buffer.from(clean)]) });
-    expect(stdout).toMatch(/removals in stdin\.\n$/);
+    expect(stdout).toMatch(/Found 1 run in stdin: /);
   });
 
   it('says that a killed run may have removed more', async () => {
@@ -192,7 +198,7 @@ describe('a journal that 0.1.0 wrote', () => {
 
   it.each([
     [gzipSync(clean), 'unpack it'],
-    [`${clean}${lines[3].replace('"version":1', '"version":2')}`, 'later cloudreap'],
+    [`${clean}${lines[3].replace('"version":1', '"version":2')}`, 'newer cloudreap'],
     [clean.replace('"event":"deleted"', '"event":deleted"'), '1 corrupt line'],
     [clean.replace('"event":"deleted"', '"event":7'), '1 corrupt line'],
   ])('is incomplete if it cannot all be read (%#)', async (content, why) => {
@@ -209,7 +215,7 @@ describe('a journal that 0.1.0 wrote', () => {
     appendFileSync(join(dir, 'j'), JSON.stringify(hostile));
     const print = async (...words: string[]) => text(['history', '--journal', 'j', ...words]);
     expect((await print('--format', 'csv')).stdout).toContain(",'=cmd|\\u001b[2J,sweep,");
-    expect((await print()).stdout).toContain('=cmd|\\u001b[2J');
+    expect((await print('--verbose')).stdout).toContain('=cmd|\\u001b[2J');
     expectExit(await print('--out', 'j'), 2);
     expectExit(await print('--journal', 'absent'), 2);
   });
