@@ -1,6 +1,6 @@
 export const LOG_FORMATS = ['json', 'text'] as const;
 
-/** Without `--log-format`, logs are JSON and progress is text. */
+/** Without `--log-format`, logs are JSON and progress is text, except in `sweep` and `daemon`. */
 export type LogFormat = (typeof LOG_FORMATS)[number];
 
 /** Wraps a message for the user in a JSON log line. */

@@ -68,6 +68,18 @@ function stall({ cloud }: Site) {
 }
 
 describe('the daemon', () => {
+  it('writes only JSON log lines, from its start to its stop', async () => {
+    const { pass, stop, log } = await start(new Site(cluster(A, 9), RARELY));
+    await pass();
+    await stop();
+    const lines = log()
+      .trimEnd()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expect(lines.filter(({ level, time, msg }) => !(level && time && msg))).toEqual([]);
+    expect(lines.map(({ msg }) => msg).join()).toMatch(/Connected to.*marked.*draining/);
+  });
+
   it('keeps the leaks over time across a restart, without the passes that had a gap', async () => {
     const site = new Site(cluster(A, 9, { dead: true }), { ...RARELY, sweep: { select: ['none'] } });
     const leaksOf = async ({ get }) =>

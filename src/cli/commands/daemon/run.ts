@@ -2,6 +2,7 @@ import { Daemon } from '../../../daemon/daemon.ts';
 import { messageOf, UsageError } from '../../../plugin/index.ts';
 import type { TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
+import { sendProgressToLog } from '../../unattended-log.ts';
 import { openSweeper, selectSweptTargets } from '../sweep/open-sweeper.ts';
 
 export interface Flags extends TargetFlags {
@@ -13,10 +14,10 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const { dryRun = false } = flags;
   const swept = await selectSweptTargets(context, flags);
   const { schedule, daemon, path } = swept.config;
-  if (!schedule) throw new UsageError(`${path} has no schedule; add one such as schedule: "*/15 * * * *"`);
+  if (!schedule) throw new UsageError(`the config ${path} has no schedule. Add one, such as schedule: "*/15 * * * *"`);
   const settings = { ...daemon, ...parseListenAddress(flags) };
 
-  const sweeper = await openSweeper(context, flags, swept, { resident: !dryRun, audits: true });
+  const sweeper = await openSweeper(sendProgressToLog(context), flags, swept, { resident: !dryRun, audits: true });
   // Resolves to an error message if the new config cannot be used.
   const reload = (): Promise<string | undefined> =>
     selectSweptTargets(context, flags)
@@ -33,6 +34,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
 function parseListenAddress({ listen }: Flags): { host?: string; port?: number } {
   if (listen === undefined) return {};
   const [, host, port] = /^(?:\[?([^\s[\]]+?)\]?:)?(\d{1,5})$/.exec(listen) ?? [];
-  if (!(Number(port) <= 65_535)) throw new UsageError(`--listen ${listen}: give PORT or HOST:PORT`);
+  if (!(Number(port) <= 65_535))
+    throw new UsageError(`--listen ${listen} is not a valid address. Give PORT or HOST:PORT`);
   return { ...(host && { host }), port: Number(port) };
 }
