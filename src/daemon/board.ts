@@ -15,7 +15,7 @@ function getStateAfter({ target: { outcome, exitCode } }: TargetPass): Row['stat
 
 function findProblem({ target, gaps, clusters }: TargetPass): string | undefined {
   const obstacles = clusters.flatMap(({ id, obstacle }) => (obstacle ? `${id}: ${obstacle}` : []));
-  const failedListings = gaps.map(({ scope, message }) => `${scope}: ${message}`);
+  const failedListings = gaps.map(({ scope, message }) => `could not list ${scope}: ${message}`);
   return [...target.errors, ...failedListings, target.refusal, target.pruneRefusal, ...obstacles].find(Boolean);
 }
 

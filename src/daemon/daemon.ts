@@ -48,7 +48,7 @@ export class Daemon implements Status {
 
   getUnreadyReason(): string | undefined {
     if (this.#options.signal.aborted) return 'draining';
-    return this.#snapshot ? undefined : 'the first scan has not ended';
+    return this.#snapshot ? undefined : 'the first scan has not finished';
   }
 
   /** Resolves to true if every pass finished within the drain time. */
@@ -93,7 +93,8 @@ export class Daemon implements Status {
 
   /** Runs `work`, unless the previous work with the same key is still running. */
   async #start(key: string, target: string, work: () => Promise<void>): Promise<void> {
-    if (this.#running.has(key)) return this.#options.log.warn({ target }, 'the last pass is still running');
+    if (this.#running.has(key))
+      return this.#options.log.warn({ target }, 'skipped a scheduled pass, because the previous one is still running');
     const done = work().finally(() => this.#running.delete(key));
     this.#running.set(key, { target, done });
     await done;
@@ -144,7 +145,8 @@ export class Daemon implements Status {
     const passes = this.#board.listPasses(this.#sweeper.specs);
     const known = new Set(this.#snapshot?.report.warnings);
     this.#snapshot = { passes, report: this.#sweeper.report(passes, dryRun) };
-    for (const warning of this.#snapshot.report.warnings) if (!known.has(warning)) log.warn({ warning }, 'warning');
+    for (const warning of this.#snapshot.report.warnings)
+      if (!known.has(warning)) log.warn({ warning }, 'the pass has a warning');
     const seconds = Math.round(performance.now() - started) / 1000;
     const level = exitCode === 0 || outcome === 'busy' ? 'info' : 'warn';
     log[level]({ target, outcome, dryRun, seconds, errors, refusal, gaps: pass.gaps }, 'pass ended');

@@ -44,7 +44,7 @@ export function createRoutes(status: Status): Routes {
     const waiting = status.listTargets().filter(({ state }) => state === 'waiting');
     const parts = [
       ...passes.flatMap((pass) => pass.audit ?? []),
-      ...waiting.map((target) => describeUnreachedTarget(target, 'its first pass has not ended')),
+      ...waiting.map((target) => describeUnreachedTarget(target, 'its first pass has not finished')),
     ];
     return renderAuditHtml(assembleAudit(parts, { now: Date.parse(report.generatedAt) }), new Markup(STATUS_SLOT));
   });
@@ -65,7 +65,7 @@ export function createRoutes(status: Status): Routes {
     const snapshot = status.getSnapshot();
     return snapshot
       ? { type: JSON_TYPE, body: sweepJson(snapshot) }
-      : { status: 503, body: 'the first scan has not ended\n' };
+      : { status: 503, body: 'the first scan has not finished\n' };
   };
   const renderReadiness = (): Reply => {
     const reason = status.getUnreadyReason();

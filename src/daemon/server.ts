@@ -30,10 +30,15 @@ export async function serve({ host, port }: { host: string; port: number }, rout
     if (method !== 'GET' && method !== 'HEAD') return { status: 405, body: 'this server is read-only\n' };
     const route = routes.get(url.replace(/\?.*/s, ''));
     try {
-      return (await route?.()) ?? { status: 404, body: `there is only ${[...routes.keys()].join(' ')}\n` };
+      return (
+        (await route?.()) ?? {
+          status: 404,
+          body: `not found. The available paths are: ${[...routes.keys()].join(' ')}\n`,
+        }
+      );
     } catch (error) {
-      log.error({ error: messageOf(error) }, 'a page could not be made');
-      return { status: 500, body: 'the page could not be made\n' };
+      log.error({ error: messageOf(error) }, 'could not render a page');
+      return { status: 500, body: "could not render this page. The daemon's log has the error\n" };
     }
   }
 

@@ -32,7 +32,7 @@ export async function checkSweepSetup(runtime: Runtime, config: Config, parent?:
   const journal = resolveSweepJournalFile(setup.runtime, setup.config);
   const checks = [
     ...swept.map((target) => check(`state of ${target}`, () => checkState(setup, target, signal))),
-    check('journal', async () => (journal === undefined ? 'goes to stderr' : checkWritable(journal))),
+    check('journal', async () => (journal === undefined ? 'written to stderr' : checkWritable(journal))),
     ...config.live.map((source, index) =>
       check(`live[${index}]`, async () => {
         const { wanted, errors } = await readLive({ runtime, config: { ...config, live: [source] } }, signal);
@@ -41,7 +41,10 @@ export async function checkSweepSetup(runtime: Runtime, config: Config, parent?:
       }),
     ),
     ...config.notify.map((webhook, index) =>
-      check(`notify[${index}]`, async () => `${(await resolveEndpoint(webhook, setup)).origin}, not called`),
+      check(
+        `notify[${index}]`,
+        async () => `${(await resolveEndpoint(webhook, setup)).origin} (no test message was sent)`,
+      ),
     ),
   ];
   return Promise.all(checks).finally(end);
@@ -53,7 +56,7 @@ async function checkState(setup: Setup, target: string, signal: AbortSignal): Pr
   const documents = store.peek(target, signal);
   const { marks, warnings, doubt } = await SweepState.load(documents).finally(() => store.close());
   if (doubt ?? warnings[0]) throw new Error(doubt ?? warnings[0]);
-  return `${pluralize(marks.size, 'mark')} in ${documents.where('state')}`;
+  return `${pluralize(marks.size, 'deletion notice')} in ${documents.where('state')}`;
 }
 
 /** A path that does not exist yet can be made if the nearest folder above it can be written. */

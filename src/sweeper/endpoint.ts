@@ -29,13 +29,13 @@ async function readSecret({ env, file }: SecretRef, { runtime, config }: Setup):
   // Somebody may have put the secret itself here, so a missing file is named only if it clearly is a path.
   if (file !== undefined && !CLEARLY_A_PATH.test(file) && !existsSync(config.resolve(file)))
     throw new UsageError(
-      'a { file: PATH } in the config names no file; it is not shown, since it may be the secret itself',
+      'the file of a { file: PATH } in the config does not exist. The path is not shown, because it may be the secret itself',
     );
   const value = (file === undefined ? runtime.env[env ?? ''] : await readText(config.resolve(file)))?.trim();
   const source = file ?? `the variable ${env}`;
   if (!value) throw new UsageError(`${source}, which the config names, is empty or not set`);
   runtime.secrets.hide(value);
-  if (/[^\x20-\x7e]/.test(value)) throw new UsageError(`${source} must hold one line of plain ASCII`);
+  if (/[^\x20-\x7e]/.test(value)) throw new UsageError(`${source} must contain one line of plain ASCII`);
   return value;
 }
 
@@ -62,7 +62,10 @@ export async function resolveEndpoint(
   if (!parsed || !/^https?:$/.test(parsed.protocol)) throw new UsageError(`${source} is not an http or https URL`);
   const headers: Record<string, string> = {};
   if (parsed.username || parsed.password) {
-    if (typeof given === 'string') throw new UsageError(`${source} holds a login; write url: { env: VARIABLE }`);
+    if (typeof given === 'string')
+      throw new UsageError(
+        `${source} contains a user name or password. Move it to a variable, and write url: { env: VARIABLE }`,
+      );
     const login = decodeURIComponent(`${parsed.username}:${parsed.password}`);
     headers.authorization = `Basic ${Buffer.from(login).toString('base64')}`;
   }

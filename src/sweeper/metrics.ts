@@ -18,30 +18,34 @@ export class Metrics {
     'Clusters in the latest scan, by the state of their servers.',
     'state',
   );
-  readonly #swept = this.#createGauge('sweep_clusters', 'Clusters by what the latest pass made of them.', 'state');
+  readonly #swept = this.#createGauge('sweep_clusters', 'Clusters by their state in the latest pass.', 'state');
   readonly #orphans = this.#createGauge(
     'orphans',
-    'Orphans of running clusters that are left after the latest pass.',
+    'Orphans of running clusters that still exist after the latest pass.',
     'kind',
   );
   readonly #quota = {
-    used: this.#createGauge('quota_used', 'Use of a quota, as the cloud counts it.', 'quota', 'region'),
-    limit: this.#createGauge('quota_limit', 'The limit of a quota that has one.', 'quota', 'region'),
-    leaks: this.#createGauge('quota_leaks', 'How much of a quota the leaks hold.', 'quota', 'region'),
-    orphans: this.#createGauge('quota_orphans', 'How much of a quota the orphans hold.', 'quota', 'region'),
+    used: this.#createGauge('quota_used', 'How much of a quota is used, as reported by the cloud.', 'quota', 'region'),
+    limit: this.#createGauge('quota_limit', 'The limit of a quota. Unlimited quotas are left out.', 'quota', 'region'),
+    leaks: this.#createGauge('quota_leaks', 'How much of a quota is used by leaked resources.', 'quota', 'region'),
+    orphans: this.#createGauge('quota_orphans', 'How much of a quota is used by orphans.', 'quota', 'region'),
     freeable: this.#createGauge('quota_freeable', 'How much of a quota can be freed.', 'quota', 'region'),
   };
-  readonly #gaps = this.#createGauge('gaps', 'Reads that failed in the latest scan.');
-  readonly #overLimit = this.#createGauge('over_limit', '1 if the latest pass was refused by a limit.');
+  readonly #gaps = this.#createGauge('gaps', 'Listings and reads that failed in the latest scan.');
+  readonly #overLimit = this.#createGauge('over_limit', '1 if the latest pass was over a limit, and 0 otherwise.');
   readonly #lastPass = this.#createGauge('last_pass_timestamp_seconds', 'When the latest pass ended.');
   readonly #lastSuccess = this.#createGauge(
     'last_success_timestamp_seconds',
-    'When a pass last ran to its end; 0 if none has.',
+    'When a pass last completed, or 0 if none has.',
   );
   readonly #passes = this.#createCounter('passes', 'Passes, by outcome.', 'outcome');
-  readonly #deletions = this.#createCounter('deletions', 'Resources seen to be deleted or detached.', 'kind');
-  readonly #destroyed = this.#createCounter('destroyed_clusters', 'Clusters destroyed and verified.');
-  readonly #pruned = this.#createCounter('pruned_orphans', 'Orphans removed and verified.', 'kind');
+  readonly #deletions = this.#createCounter(
+    'deletions',
+    'Resources that were deleted or detached, and verified.',
+    'kind',
+  );
+  readonly #destroyed = this.#createCounter('destroyed_clusters', 'Clusters that were destroyed, and verified.');
+  readonly #pruned = this.#createCounter('pruned_orphans', 'Orphans that were deleted, and verified.', 'kind');
   readonly #failures = this.#createCounter('failures', 'Failed passes, reads, notices, teardowns and prunes.', 'cause');
   readonly #requests = this.#createCounter('requests', 'Requests sent to the cloud.', SERVICE_LABEL);
   readonly #throttled = this.#createCounter('throttled_requests', 'Requests that the cloud throttled.', SERVICE_LABEL);

@@ -1,21 +1,11 @@
 import type { SweptCluster } from '../core/sweep/result.ts';
 import type { Notice } from './pass/ports.ts';
-import { pluralize } from '../core/words.ts';
+import { formatKind, pluralize, toSentence } from '../core/words.ts';
 import { formatTime, sanitizeLine } from '../report/plain.ts';
 import { formatDataAtStake } from '../report/plan/stakes.ts';
 
 const MAX_LINE_LENGTH = 600;
 const EMAIL = /^\w+([.+-]\w+)*@[\w-]+(\.[\w-]+)+[,;]?$/;
-const HEADLINES = {
-  marked: 'marked for deletion',
-  spared: 'spared after all',
-  destroyed: 'destroyed',
-  blocked: 'blocked; a person has to decide',
-  failing: 'failing again',
-  orphaned: 'found in running clusters, to be removed',
-  pruned: 'removed from running clusters',
-} as const;
-
 /** Slack reads `<!channel>` and `<url|words>` in any text. */
 const escapeForSlack = (text: string): string =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
@@ -30,26 +20,45 @@ function preventAutoLinks(text: string): string {
   return text.replace(/\S+/g, (word) => (EMAIL.test(word) ? word : breakUp(word)));
 }
 
+function formatHeadline({ event, clusters }: Notice): string {
+  const subject = pluralize(clusters.length, 'cluster');
+  const headlines = {
+    marked: `${subject} will be deleted`,
+    spared: `${subject} will not be deleted after all`,
+    destroyed: `destroyed ${subject}`,
+    blocked: clusters.length
+      ? `the deletion of ${subject} is blocked, and needs your decision`
+      : 'the sweep is blocked, and needs your decision',
+    failing: clusters.length ? `the deletion of ${subject} keeps failing` : 'the sweep keeps failing',
+    orphaned: 'orphaned resources of running clusters will be deleted',
+    pruned: 'deleted orphaned resources of running clusters',
+  };
+  return headlines[event];
+}
+
 function formatClusterLine(event: Notice['event'], cluster: SweptCluster): string {
   const { id, owner, reason, obstacle, destroyAfter, resourceCount = 0, data } = cluster;
-  const contents = `${pluralize(resourceCount, 'resource')}${data?.count || data?.unlisted ? `; data: ${formatDataAtStake(data)}` : ' and no data'}`;
-  const deadline = event === 'marked' ? `; it goes after ${formatTime(destroyAfter)}, with ${contents}` : '';
-  return `- ${id}: ${obstacle ?? reason}${deadline}${owner ? `; owner: ${owner}` : ''}`;
+  const dataAtStake =
+    data?.count || data?.unlisted ? `. Data that will be lost: ${formatDataAtStake(data)}` : ' and no data';
+  const deadline = `It will be deleted after ${formatTime(destroyAfter)}, with ${pluralize(resourceCount, 'resource')}${dataAtStake}.`;
+  const sentences = [toSentence(obstacle ?? reason), event === 'marked' && deadline, owner && `Owner: ${owner}`];
+  return `- ${id}: ${sentences.filter(Boolean).join(' ')}`;
 }
 
 /** Any of these lines may contain untrusted text from the cloud. */
-function formatEventLines({ event, target, message, clusters, orphans }: Notice): string[] {
-  const subject = orphans ? 'orphans' : clusters.length ? pluralize(clusters.length, 'cluster') : 'the sweep is';
-  const place = target.label ? `${target.name} (${target.label})` : target.name;
-  const orphanLines = (orphans ?? []).map(({ cluster, kind, name, id, evidence, pruneAfter }) => {
-    return `- ${cluster}: ${kind} ${name || id}: ${evidence[0]}${event === 'orphaned' ? `; it goes after ${pruneAfter}` : ''}`;
+function formatEventLines(notice: Notice): string[] {
+  const { event, target, message, clusters, orphans = [] } = notice;
+  const targetName = target.label ? `${target.name} (${target.label})` : target.name;
+  const orphanLines = orphans.map(({ cluster, kind, name, id, evidence, pruneAfter }) => {
+    const deadline = event === 'orphaned' ? ` It will be deleted after ${formatTime(pruneAfter)}.` : '';
+    return `- ${cluster}: ${formatKind(kind)} ${name || id}: ${toSentence(evidence[0] ?? 'it is unused')}${deadline}`;
   });
   return [
-    `cloudreap, ${place}: ${subject} ${HEADLINES[event]}`,
+    `cloudreap, ${targetName}: ${formatHeadline(notice)}`,
     ...orphanLines,
-    ...(message ? [message] : []),
+    ...(message ? [toSentence(message)] : []),
     ...clusters.map((cluster) => formatClusterLine(event, cluster)),
-    ...(event === 'orphaned' ? ['To spare one, put cloudreap-keep on it.'] : []),
+    ...(event === 'orphaned' ? ['To keep one of them, add the tag cloudreap-keep to it.'] : []),
   ].map((line) => sanitizeLine(line).slice(0, MAX_LINE_LENGTH));
 }
 
@@ -65,8 +74,8 @@ export function formatNotice(
     command && (!isSlack || preventAutoLinks(id) === id) ? command : [],
   );
   const advice = commands.length
-    ? ['To postpone it, run this with your own cloud login:', ...commands]
-    : marked.slice(0, 1).map(() => 'To postpone it, run cloudreap extend with its id.');
+    ? ['To postpone the deletion, run this with your own cloud login:', ...commands]
+    : marked.slice(0, 1).map(() => 'To postpone the deletion, run cloudreap extend with the id of the cluster.');
   const formatLink = (words: string, url?: string): string[] =>
     url ? [`${words}: ${isSlack ? `<${escapeForSlack(url)}>` : url}`] : [];
   const lines = formatEventLines(notice);

@@ -84,7 +84,7 @@ export function decideCluster(situation: Situation, cluster: string): Decision {
   const { facts, mark: earlier } = dateCluster(guards, cluster);
   const spare = (details: Sparing): Spared => ({ step: 'spare', cluster, facts, ...details });
   if (!policy.select.some((pattern) => matchesGlob(pattern, cluster)))
-    return spare({ state: 'not-selected', reason: 'select does not name it' });
+    return spare({ state: 'not-selected', reason: 'it matches no select pattern' });
 
   const { createdAt, expiresAt } = facts;
   const life = assessState(guards, cluster);
@@ -92,14 +92,14 @@ export function decideCluster(situation: Situation, cluster: string): Decision {
   const verdict = checkGuards(guards, cluster, deadline ?? { states: KNOWN_STATES, minAgeMs: 0 });
   const sparing = isChoice(verdict) ? undefined : describeObjection(verdict, deadline, now);
   if (sparing) return spare({ ...sparing, lacksOnlyProof: lacksOnlyProof(situation, cluster, life) });
-  if (createdAt === undefined) return spare({ state: 'unknown', reason: 'the cloud does not tell its age' });
+  if (createdAt === undefined) return spare({ state: 'unknown', reason: 'the cloud does not report its age' });
   if (createdAt > now + CLOCK_SLACK_MS)
-    return spare({ state: 'unknown', reason: 'it is dated in the future, so a clock is wrong' });
+    return spare({ state: 'unknown', reason: 'its creation time is in the future, so a clock is wrong' });
   const plan = planCluster(ownership, cluster, { inUse: blockDataInUse(ownership, cluster, dataInUse) });
   if (!plan.steps.length && [...plan.blocks.values()].every(({ state }) => state === 'kept'))
-    return spare({ state: 'kept', reason: 'all that is left of it is kept' });
+    return spare({ state: 'kept', reason: 'all of its remaining resources are kept' });
   if (!deadline || deadline.dueAt >= now || !isChoice(verdict)) {
-    const byRules = deadline ? `not yet ${deadline.reason}` : 'no rule applies to it';
+    const byRules = deadline ? `not yet ${deadline.reason}` : 'no sweep rule applies to it';
     const reason = life.doubt ? `${byRules}, and ${life.doubt.reason}` : byRules;
     return spare({ state: 'not-due', reason, dueAt: deadline?.dueAt });
   }

@@ -5,6 +5,7 @@ import { standsAlone } from '../audit/summary.ts';
 import type { PrunePlan } from '../prune/plan.ts';
 import type { Proof } from '../prune/proof.ts';
 import type { ResourceReport } from '../reports/fields.ts';
+import { pluralize } from '../words.ts';
 
 export interface PruneRules {
   select: readonly string[];
@@ -67,9 +68,10 @@ export function checkPruneLimit(
   { limits }: PruneRules,
 ): string | undefined {
   const total = ownership.listMembers(cluster).filter(standsAlone).length;
-  if (count > limits.resources) return `${cluster} has ${count} orphans, and the limit is ${limits.resources}`;
+  if (count > limits.resources)
+    return `cluster ${cluster} has ${pluralize(count, 'orphan')}, and the limit is ${limits.resources}`;
   if (count * 100 <= total * limits.percent) return undefined;
-  return `${count} of the ${total} resources of ${cluster} are orphans, and the limit is ${limits.percent}%`;
+  return `${count} of the ${total} resources of cluster ${cluster} are orphans, and the limit is ${limits.percent}%`;
 }
 
 /**
@@ -88,7 +90,7 @@ export function findRestored(proofs: readonly Proof[], known: Map<string, ApiSer
     if (isBehind)
       restored.set(
         cluster,
-        `its resourceVersion has fallen from ${before?.resourceVersion} to ${resourceVersion}, as after a restore of etcd`,
+        `its resourceVersion has fallen from ${before?.resourceVersion} to ${resourceVersion}, which happens when etcd is restored from a backup`,
       );
     else
       known.set(cluster, {

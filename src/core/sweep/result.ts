@@ -3,6 +3,7 @@ import type { Gap } from '../../plugin/index.ts';
 import { countDeletions } from '../guards/limits.ts';
 import type { ClusterReport } from '../reports/released.ts';
 import { formatIsoTime } from '../time.ts';
+import { formatKind, toSentence } from '../words.ts';
 import type { OwnersView } from './owner.ts';
 import type { Decision } from './policy.ts';
 import type { SweptOrphan } from './prune.ts';
@@ -78,7 +79,7 @@ const EXITS = { incomplete: 1, busy: 1, refused: 3, blocked: 3, done: 0, 'nothin
 const DRY_RUN_STATES = { mark: 'would-mark', wait: 'waiting', destroy: 'would-destroy' } as const;
 
 const NEEDS_DECISION =
-  'a person has to decide: destroy it by its id, or spare it with `cloudreap keep` or a live source';
+  'check whether the cluster is still needed. If not, destroy it by its id. If it is, protect it with `cloudreap keep` or add it to a live source';
 
 /** Converts a decision to the report entry of a dry run. A real run then updates the entry as it acts. */
 export function describeDecision(target: string, decision: Decision, graceMs: number): SweptCluster {
@@ -111,10 +112,10 @@ export function findObstacle({ resources, gaps, notes, exitCode }: ClusterReport
     .map((wanted) => resources.find(({ state }) => state === wanted))
     .find(Boolean);
   const [gap] = gaps;
-  if (gap && culprit?.state !== 'failed') return `${gap.scope} could not be read: ${gap.message}`;
+  if (gap && culprit?.state !== 'failed') return `could not list ${gap.scope}: ${gap.message}`;
   if (!culprit || (exitCode === 1 && culprit.state === 'blocked')) return notes.at(-1);
   const { kind, name, id, reason, remedy } = culprit;
-  return `${kind} ${name || id}: ${reason}${remedy ? `; ${remedy}` : ''}`;
+  return `${formatKind(kind)} ${name || id}: ${reason}${remedy ? `. ${toSentence(remedy)}` : ''}`;
 }
 
 export function concludeTarget({
@@ -156,6 +157,8 @@ export function assembleSweep(parts: readonly TargetSweep[], dryRun: boolean, no
     clusters: parts.flatMap(({ clusters }) => clusters),
     orphans: parts.flatMap(({ orphans }) => orphans),
     gaps: parts.flatMap(({ gaps }) => gaps),
-    warnings: parts.flatMap(({ target, warnings }) => warnings.map((warning) => `${target.name}: ${warning}`)),
+    warnings: parts.flatMap(({ target, warnings }) =>
+      warnings.map((warning) => `in target ${target.name}, ${warning}`),
+    ),
   };
 }

@@ -6,7 +6,7 @@ const removal = z.object({
   time,
   state: z
     .enum(['deleted', 'detached', 'unconfirmed'])
-    .describe('unconfirmed: the delete was sent, and its end was not seen'),
+    .describe('unconfirmed: the delete was sent, but its result was not recorded'),
   target,
   cluster: z.string(),
   ...reference,
@@ -25,7 +25,7 @@ const protectionChange = z.object({
   cluster: z.string(),
   command: z.string().describe('keep, unkeep or extend'),
   user: z.string().optional().describe('The value of USER'),
-  until: time.optional().describe('What extend was asked for'),
+  until: time.optional().describe('The end that extend was asked for. For --cancel, the time of the cancellation'),
   outcome: z.string().describe('done, unchanged, incomplete, blocked, refused, or unconfirmed if it was stopped'),
 });
 
@@ -37,7 +37,7 @@ export const historySchema = z
     protectionChanges: z.array(protectionChange).optional(),
     outcome: z.enum(['found', 'nothing-found', 'incomplete']),
     exitCode: z.literal([0, 1]),
-    journals: texts.describe('Where it looked'),
+    journals: texts.describe('The journals that were read'),
     notes: texts,
   })
   .meta({ title: 'cloudreap history' });

@@ -16,7 +16,9 @@ const target = z.object({
   id: z.string().optional().describe('The project, subscription or vCenter; absent when it was not reached'),
   label: z.string().optional(),
   ...conclusion,
-  errors: texts.describe('What made the pass incomplete, but for gaps and single clusters'),
+  errors: texts.describe(
+    'What made the pass incomplete, apart from failed listings and the failures of single clusters',
+  ),
   refusal: z.string().optional().describe('The limit that the pass is over'),
   pruneRefusal: z.string().optional().describe("The limits that some clusters' orphans are over"),
   lastSuccessAt: time.optional(),
@@ -28,11 +30,14 @@ const cluster = z.object({
   state: z.enum(SWEEP_STATES),
   reason: z.string().describe('Why it is due, or why it is not'),
   rule: z.enum(['ttl', 'expired', 'no-servers', 'unknown-to-hive']).optional(),
-  obstacle: z.string().optional().describe('What keeps a due cluster from being marked or from being gone'),
+  obstacle: z
+    .string()
+    .optional()
+    .describe('What prevents a due cluster from getting its deletion notice or from being deleted completely'),
   createdAt: time.optional(),
   dueAt: time.optional(),
   markedAt: time.optional(),
-  destroyAfter: time.optional().describe('The earliest that a pass may destroy it'),
+  destroyAfter: time.optional().describe('The earliest time at which a pass may destroy it'),
   resourceCount: count.optional().describe('How many resources its teardown removes'),
   owner: z.string().optional().describe("The values of the config's owners.tags"),
   data: z
@@ -43,7 +48,7 @@ const cluster = z.object({
       unlisted: z.array(z.string()).optional().describe('Failed listings and skipped services, which may hide more'),
     })
     .optional()
-    .describe('The volumes, shares and the like that its teardown removes'),
+    .describe('The volumes, shares and other data that its teardown deletes'),
   command: z.string().optional().describe('The command line that postpones it'),
   report: planSchema.omit({ tags: true }).optional().describe('The result of its teardown, or in a dry run the plan'),
 });
@@ -54,8 +59,8 @@ const orphan = z.object({
   ...reference,
   evidence: texts,
   state: z.enum(ORPHAN_STATES),
-  reason: z.string().optional().describe('Why it has not gone'),
-  pruneAfter: time.optional().describe('The earliest that a pass may remove it'),
+  reason: z.string().optional().describe('Why it was not deleted'),
+  pruneAfter: time.optional().describe('The earliest time at which a pass may delete it'),
 });
 
 export const sweepSchema = z

@@ -39,10 +39,10 @@ export function renderSweepHtml(report: SweepReport, status?: readonly TargetSta
     };
     return [renderTableSection(`target-${index}`, table), renderTableSection(`orphans-${index}`, orphans)];
   });
-  const heading = report.dryRun && targets.length ? 'Sweep, as a dry run' : 'Sweep';
+  const heading = report.dryRun && targets.length ? 'Sweep (dry run)' : 'Sweep';
   const waiting = status?.flatMap(({ name, state }) => (state === 'waiting' ? name : [])) ?? [];
   const summary = [
-    waiting.length && `No pass has ended yet in ${listSome(waiting, 5)}.`,
+    waiting.length && `No pass has finished yet in ${listSome(waiting, 5)}.`,
     targets.length && formatSweepSummary(report),
   ];
   return renderPage({
@@ -61,7 +61,7 @@ export function renderSweepHtml(report: SweepReport, status?: readonly TargetSta
       { label: 'Failed', value: count('failed', 'unannounced'), alarming: true },
     ],
     sections: [
-      status && markup`<nav><a href="report">The audit: leaks, evidence and graphs</a></nav>`,
+      status && markup`<nav><a href="report">Open the audit, with leaks, evidence and graphs</a></nav>`,
       renderTableSection('due', buildDueTable(report), (text, column) =>
         column === 'To postpone it' ? markup`<code>${text}</code>` : text,
       ),

@@ -18,8 +18,8 @@ export function renderStatusSections(targets: readonly TargetStatus[], now = Dat
     .toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state))
     .map(({ name, state, since, passStartedAt, lastSuccessAt, problem }) => {
       const notes = [
-        state === 'waiting' && 'no pass has ended yet',
-        state === 'not-swept' && 'it has no sweep block, or --target leaves it out',
+        state === 'waiting' && 'no pass has finished yet',
+        state === 'not-swept' && 'it has no sweep block, or --target excludes it',
         passStartedAt && `a pass has been running for ${formatTimeSince(passStartedAt)}`,
         problem,
       ];
@@ -32,13 +32,13 @@ export function renderStatusSections(targets: readonly TargetStatus[], now = Dat
         notes.filter(Boolean).join('; '),
       ];
     });
-  const table = { title: 'Targets', head: ['Target', 'State', 'For', 'Last success', 'Note'], rows };
+  const table = { title: 'Targets', head: ['Target', 'State', 'In this state for', 'Last success', 'Note'], rows };
   const charts = targets.filter(({ trend }) => trend.length).map(renderChart);
   const renderCell = (text: string, column: string): Content =>
     column === 'State' ? markup`<span class="badge ${text}">${text}</span>` : text;
   const trendSection =
     charts.length > 0 &&
-    markup`<section id="trend"><h2>Leaks over time</h2><p class="hint">The solid line is leaks, and the dashed one orphans.</p><div class="charts">${charts}</div></section>`;
+    markup`<section id="trend"><h2>Leaks over time</h2><p class="hint">The solid line shows leaks, and the dashed line shows orphans.</p><div class="charts">${charts}</div></section>`;
   return markup`${renderTableSection('status', table, renderCell)}${trendSection}`;
 }
 
@@ -55,7 +55,7 @@ function renderChart({ name, trend }: TargetStatus): Content {
     const points = trend.map((point) => `${getX(point)},${getY(point)}`);
     return markup`<polyline class="${series}" points="0,${getY(first)} ${points.join(' ')}"/>`;
   };
-  const change = span ? `; ${first.leaks} and ${first.orphans} at the start` : '';
+  const change = span ? `, compared with ${first.leaks} and ${first.orphans} at the start` : '';
   const words = `${pluralize(last.leaks, 'leak')} and ${pluralize(last.orphans, 'orphan')} now${change}`;
   return markup`<figure><figcaption><b>${name}</b> ${words}</figcaption>
 <svg class="chart" role="img" aria-label="${words}" viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none">${renderLine('orphans')}${renderLine('leaks')}</svg>

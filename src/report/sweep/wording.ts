@@ -1,41 +1,59 @@
 // The rows and sentences that a sweep's text and HTML reports share.
-import { countOccurrences as countStates } from '../../core/audit/summary.ts';
+import { listSome } from '../../core/inventory.ts';
+import { ORPHAN_STATES, type SweptOrphan } from '../../core/sweep/prune.ts';
 import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/result.ts';
-import { SWEEP_STATES } from '../../core/sweep/types.ts';
+import { SWEEP_STATES, type SweptState } from '../../core/sweep/types.ts';
 import { formatDuration } from '../../plugin/index.ts';
-import { pluralize } from '../../core/words.ts';
+import { formatKind, pluralize, toSentence } from '../../core/words.ts';
 import { formatTime } from '../plain.ts';
 import { listSuspects } from '../plan/entries.ts';
 import { formatDataAtStake } from '../plan/stakes.ts';
 import type { Table } from '../rows.ts';
-import { formatSomeNames } from '../text-layout.ts';
-import { formatCounts, formatFailedListing } from '../wording.ts';
+import { formatFailedListing } from '../wording.ts';
 
-export const CLUSTER_COLUMNS = ['Cluster', 'State', 'Age', 'Why, and what next'];
+export const CLUSTER_COLUMNS = ['Cluster', 'State', 'Age', 'Details'];
 
-function describeNextSteps({
-  state,
-  dueAt,
-  destroyAfter,
-  resourceCount = 0,
-  obstacle,
-  report,
-}: SweptCluster): string[] {
+/** The words for the released states that would not be understood by themselves. */
+const STATE_WORDS: Readonly<Partial<Record<SweptState | SweptOrphan['state'], string>>> = {
+  'not-selected': 'not selected',
+  'not-due': 'not due',
+  'would-mark': 'would get notice',
+  unannounced: 'notice failed',
+  marked: 'notice given',
+  seen: 'notice given',
+  waiting: 'in grace period',
+  'would-destroy': 'would be destroyed',
+  'would-prune': 'would be pruned',
+  refused: 'over the limit',
+  spared: 'skipped',
+};
+
+function formatState(state: SweptState | SweptOrphan['state']): string {
+  return STATE_WORDS[state] ?? state;
+}
+
+function joinSentences(clauses: readonly (string | undefined)[]): string {
+  return clauses.flatMap((clause) => (clause ? toSentence(clause) : [])).join(' ');
+}
+
+function describeNextSteps(cluster: SweptCluster): (string | undefined)[] {
+  const { state, dueAt, resourceCount = 0, obstacle, report } = cluster;
   const size = pluralize(resourceCount, 'resource');
-  const next: Partial<Record<SweptCluster['state'], string>> = {
-    'not-due': dueAt && `due at ${formatTime(dueAt)}, and could go after ${formatTime(destroyAfter)}`,
-    'would-mark': `${size} would go in a later pass, after ${formatTime(destroyAfter)}`,
-    marked: `${size} will go in a later pass, after ${formatTime(destroyAfter)}`,
-    waiting: `${size} will go after ${formatTime(destroyAfter)}`,
-    'would-destroy': `${size} would go now`,
-    refused: `${size} held back by the limit`,
-    destroyed: `${size} seen to be gone`,
+  const after = formatTime(cluster.destroyAfter);
+  const next: Partial<Record<SweptState, string>> = {
+    'not-due': dueAt && `it is due at ${formatTime(dueAt)}, and can be deleted after ${after}`,
+    'would-mark': `a later pass would delete ${size} after ${after}`,
+    marked: `a later pass will delete ${size} after ${after}`,
+    waiting: `a later pass will delete ${size} after ${after}`,
+    'would-destroy': `this pass would delete ${size}`,
+    refused: `the limit stopped this pass from deleting ${size}`,
+    destroyed: `deleted ${size}`,
   };
-  const suspects = report ? listSuspects(report) : [];
-  const left = suspects.length
-    ? `${pluralize(suspects.length, 'suspected resource')} left: ${formatSomeNames(suspects, 3)}`
+  const suspects = (report ? listSuspects(report) : []).map(({ name, id }) => name || id);
+  const skipped = suspects.length
+    ? `skipped ${pluralize(suspects.length, 'resource')} that may belong to it: ${listSome(suspects, 3)}`
     : undefined;
-  return [next[state], obstacle, left].filter((words) => words !== undefined);
+  return [next[state], obstacle, skipped];
 }
 
 /** The clusters that need attention come first. */
@@ -47,7 +65,7 @@ export function buildSweptClusterRows({ clusters, generatedAt }: SweepReport, ta
     .map((cluster) => {
       const { id, state, createdAt, reason } = cluster;
       const age = createdAt ? formatDuration(Date.parse(generatedAt) - Date.parse(createdAt)) : '-';
-      return [id, state, age, [reason, ...describeNextSteps(cluster)].join('; ')];
+      return [id, formatState(state), age, joinSentences([reason, ...describeNextSteps(cluster)])];
     });
 }
 
@@ -62,17 +80,21 @@ export function buildDueTable({ clusters }: SweepReport): Table {
       data ? formatDataAtStake(data) : '',
       command,
     ]);
-  return { title: 'About to go', head: ['Cluster', 'Owner', 'Goes after', 'Data', 'To postpone it'], rows };
+  return {
+    title: 'Scheduled for deletion',
+    head: ['Cluster', 'Owner', 'Deleted after', 'Data', 'To postpone it'],
+    rows,
+  };
 }
 
-export const ORPHAN_COLUMNS = ['Orphan of', 'State', 'Kind', 'Name', 'Why, and what next'];
+export const ORPHAN_COLUMNS = ['Orphan of', 'State', 'Kind', 'Name', 'Details'];
 
 export function buildSweptOrphanRows({ orphans }: SweepReport, target: string): string[][] {
   return orphans
     .filter((orphan) => orphan.target === target)
     .map(({ cluster, state, kind, name, id, evidence, reason, pruneAfter }) => {
-      const next = state === 'seen' ? `it will go after ${formatTime(pruneAfter)}` : reason;
-      return [cluster, state, kind, name || id, [evidence[0], next].filter(Boolean).join('; ')];
+      const next = state === 'seen' ? `a later pass will delete it after ${formatTime(pruneAfter)}` : reason;
+      return [cluster, formatState(state), formatKind(kind), name || id, joinSentences([evidence[0], next])];
     });
 }
 
@@ -85,27 +107,47 @@ export function listTargetProblems(
   { name, outcome, errors, refusal, pruneRefusal }: SweptTarget,
 ): string[] {
   return [
-    ...errors.map((error) => `${outcome === 'busy' ? 'Not swept' : 'Error'}: ${error}`),
-    ...gaps.filter(({ target }) => target === name).map((gap) => `Gap in ${gap.scope}: ${formatFailedListing(gap)}`),
-    ...(refusal ? [`Over the limit, so nothing is destroyed here: ${refusal}. Check them, then raise it.`] : []),
-    ...(pruneRefusal ? [`Over the limit, so not pruned: ${pruneRefusal}. Prune by hand, or raise it.`] : []),
+    ...errors.map((error) => `${outcome === 'busy' ? 'Not swept' : 'Error'}: ${toSentence(error)}`),
+    ...gaps
+      .filter(({ target }) => target === name)
+      .map((gap) => toSentence(`could not list ${gap.scope}: ${formatFailedListing(gap)}`)),
+    ...(refusal
+      ? [
+          `No teardown was started, because the pass is over a limit: ${refusal}. Check these clusters, then raise the limit in the config.`,
+        ]
+      : []),
+    ...(pruneRefusal
+      ? [
+          `Some orphans were not pruned, because they are over a limit: ${pruneRefusal}. Run cloudreap prune yourself, or raise the limit in the config.`,
+        ]
+      : []),
   ];
 }
 
-export function formatSweepSummary({ outcome, dryRun, clusters, orphans, targets }: SweepReport): string {
-  const counts = SWEEP_STATES.toReversed().flatMap((wanted) => {
-    const { length } = clusters.filter(({ state }) => state === wanted);
-    return length ? [`${length} ${wanted}`] : [];
+/** Gives "3 clusters (1 destroyed, 2 not due)", with the states in the given order. */
+function countByState<State extends SweptState | SweptOrphan['state']>(
+  noun: string,
+  items: readonly { state: State }[],
+  order: readonly State[],
+): string {
+  const counts = order.flatMap((wanted) => {
+    const { length } = items.filter(({ state }) => state === wanted);
+    return length ? `${length} ${formatState(wanted)}` : [];
   });
-  const orphaned = orphans.length ? `; orphans: ${formatCounts(countStates(orphans.map(({ state }) => state)))}` : '';
-  const tally = (counts.join(', ') || 'no cluster was judged') + orphaned;
+  return `${pluralize(items.length, noun)} (${counts.join(', ')})`;
+}
+
+export function formatSweepSummary({ outcome, dryRun, clusters, orphans, targets }: SweepReport): string {
+  const checked = clusters.length ? countByState('cluster', clusters, SWEEP_STATES.toReversed()) : 'no clusters';
+  const found = orphans.length ? ` and found ${countByState('orphan', orphans, ORPHAN_STATES.toReversed())}` : '';
+  const tally = `checked ${checked}${found}`;
   const sentence = {
     done: `Done: ${tally}.`,
-    'nothing-found': `No cluster was found in ${targets.map(({ name }) => name).join(', ')}.`,
-    busy: `Another sweep holds a target: ${tally}.`,
-    incomplete: `Incomplete: ${tally}.`,
-    refused: `Refused by a limit: ${tally}. A person has to decide.`,
-    blocked: `Blocked: ${tally}. A person has to decide.`,
+    'nothing-found': `No clusters were found in ${targets.map(({ name }) => name).join(', ')}.`,
+    busy: `Incomplete: another sweep has locked a target. This one ${tally}.`,
+    incomplete: `Incomplete: ${tally}. The next pass will try again.`,
+    refused: `Refused by a limit: ${tally}. Check what is due, then raise the limit.`,
+    blocked: `Blocked: ${tally}. The details of each cluster say what to do.`,
   }[outcome];
-  return dryRun ? `${sentence} This was a dry run: nothing was changed.` : sentence;
+  return dryRun ? `${sentence} This was a dry run, so nothing was changed.` : sentence;
 }

@@ -45,7 +45,7 @@ export async function readHive(client: KubernetesClient, reading: LiveReading, s
   const addLiveId = (infraId: string | undefined, source: string, preserve?: boolean): void => {
     const key = infraId?.toLowerCase();
     if (!key) return;
-    if (!reading.wanted.has(key)) reading.wanted.set(key, `Hive's ${source} holds it`);
+    if (!reading.wanted.has(key)) reading.wanted.set(key, `it is listed in Hive's ${source}`);
     if (preserve !== undefined) reading.preserve.set(key, preserve || reading.preserve.get(key) === true);
   };
   const byName = new Map(provisions.map((one) => [formatName(one.metadata), one]));

@@ -10,7 +10,7 @@ const ID = /^\w[\w.:@/+=-]*$/;
 export async function parseIdList(text: string, name: string): Promise<string[]> {
   const lines = text.split(/\r\n?|\n/).map((line) => line.replace(/(^|\s)#.*/, '').trim());
   if (!lines.some((line) => /[^\s,;"']/.test(line))) {
-    throw new Error(`${name} is empty; to say that no cluster is live, put [] in it`);
+    throw new Error(`${name} is empty. If no cluster is live, write [] in it`);
   }
   if (/^[[-]/.test(lines.find(Boolean) ?? '')) {
     const { value, where } = await parseDocument(text, name);

@@ -28,7 +28,7 @@ async function readSource(
 ): Promise<void> {
   const addList = async (text: string, name: string): Promise<void> => {
     const entries = (await parseIdList(text, name)).map((id) => id.toLowerCase());
-    for (const id of entries) reading.wanted.set(id, `${name} lists it`);
+    for (const id of entries) reading.wanted.set(id, `it is listed in ${name}`);
     if (entries.length && !entries.some(looksGenerated)) reading.oddLists.push({ name, entries });
   };
   if (file !== undefined) {
@@ -41,7 +41,7 @@ async function readSource(
     const { status, headers: got, body, label } = await callEndpoint({ url, token, caFile }, setup, request);
     if (status !== 200) throw new Error(`${label} answered HTTP ${status}`);
     if (/html/i.test(got['content-type'] ?? '')) throw new Error(`${label} answered with a web page`);
-    if (/rel="?next/i.test(got.link ?? '')) throw new Error(`${label} answered with one page of several`);
+    if (/rel="?next/i.test(got.link ?? '')) throw new Error(`${label} answered with only the first of several pages`);
     await addList(decodeText(Buffer.from(body), label), label);
   }
   if (hive) {

@@ -50,7 +50,7 @@ export async function notify(
     );
     return undefined;
   } catch (error) {
-    const failure = `the "${notice.event}" notice failed: ${ports.redact(messageOf(error))}`;
+    const failure = `the "${notice.event}" notice could not be sent: ${ports.redact(messageOf(error))}`;
     result.failedNotices++;
     if (notice.event !== 'marked') result.warnings.push(failure);
     return failure;
@@ -113,7 +113,11 @@ export async function announceRefusal(pass: Pass, refused: readonly Candidate[])
   const summary = digest(refused.map(({ cluster }) => cluster).join(' '));
   if (sweepState.announced === summary) return;
   const clusters = refused.slice(0, CLUSTERS_IN_A_NOTICE).map(({ entry }) => entry);
-  const failure = await notify(pass, { event: 'blocked', message: `nothing was destroyed: ${refusal}`, clusters });
+  const failure = await notify(pass, {
+    event: 'blocked',
+    message: `nothing was destroyed, because the pass is over a limit: ${refusal}`,
+    clusters,
+  });
   if (!failure) sweepState.announced = summary;
 }
 

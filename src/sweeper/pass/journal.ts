@@ -29,7 +29,7 @@ export function recordInJournal(
     onEvent(event): void {
       if (event.type !== 'failed') return;
       const { cluster = origin.cluster, key } = event.resource;
-      ports.log.warn({ cluster, resource: key, error: event.message }, 'could not remove');
+      ports.log.warn({ cluster, resource: key, error: event.message }, 'could not delete a resource');
     },
   };
 }

@@ -15,6 +15,7 @@ import { addTrendPoint } from '../../core/sweep/trend.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
 import { findMarkedElsewhere } from '../../core/sweep/whole-target.ts';
 import { formatIsoTime } from '../../core/time.ts';
+import { formatKind } from '../../core/words.ts';
 import { gatherFacts, type OutsideFacts } from '../../engine/guards/facts.ts';
 import { readLiveness } from '../../engine/guards/live.ts';
 import { GuardSources } from '../../engine/guards/sources.ts';
@@ -145,7 +146,7 @@ function applyLimits(
   const starting = due.filter((candidate) => isReady(candidate) && candidate.mark.startedAt === undefined);
   const refusal = starting.length ? checkLimits(all.filter(isReady), policy.limits, situation.startedAt) : undefined;
   const futureRefusal = !refusal && checkLimits(all, policy.limits, situation.startedAt);
-  if (futureRefusal) result.warnings.push(`a later pass may be refused: ${futureRefusal}`);
+  if (futureRefusal) result.warnings.push(`a later pass may be over a limit: ${futureRefusal}`);
   if (!refusal) return [];
   result.target.refusal = refusal;
   for (const { entry } of starting) entry.state = 'refused';
@@ -227,7 +228,7 @@ async function decide(
   };
   const first = judge(await sources.read(ownership, signal));
   result.target.errors.push(...first.outside.live.errors);
-  if (clock) result.target.errors.push(`${clock.reason}, so nothing is marked or destroyed`);
+  if (clock) result.target.errors.push(`${clock.reason}, so no notices are sent and nothing is destroyed`);
 
   // The other projects and the kubeconfigs are read only if a cluster is due. All clusters are then judged again.
   const due = first.decisions.flatMap(({ step, cluster }) => (step === 'spare' ? [] : cluster));
@@ -237,7 +238,7 @@ async function decide(
   for (const decision of final.decisions) {
     if (decision.step !== 'spare') decision.plan = planDue(target, decision, policy, final.outside);
     if (decision.step === 'spare' && decision.keepsNotice)
-      result.target.errors.push(`${decision.cluster} is spared, since ${decision.reason}`);
+      result.target.errors.push(`cluster ${decision.cluster} was skipped, because ${decision.reason}`);
   }
   return final;
 }
@@ -247,7 +248,10 @@ async function decide(
  * and unprotected without its keep tags.
  */
 function refuseVitalSkips({ skippedVitalService: vital }: Target): void {
-  if (vital) throw new UsageError(`a sweep cannot skip ${vital}: it has to see every server, network and keep mark`);
+  if (vital)
+    throw new UsageError(
+      `a sweep cannot skip ${vital}, because it has to see every server, network and keep tag. Stop skipping that service`,
+    );
 }
 
 /** Adds the decisions to the result, and returns the clusters that are due. */
@@ -272,7 +276,7 @@ function recordDecisions(
     const { unreadableExpiry } = decision.facts;
     if (unreadableExpiry && entry.state !== 'not-selected') {
       result.warnings.push(
-        `${unreadableExpiry} is not a time like 2030-01-31T18:00:00Z, so ${entry.id} does not expire`,
+        `the tag ${unreadableExpiry} is not a time like 2030-01-31T18:00:00Z, so cluster ${entry.id} does not expire`,
       );
     }
     if (decision.step === 'spare') return [];
@@ -313,12 +317,12 @@ async function finishPass(pass: Pass): Promise<void> {
   const { sweepState, result, options } = pass;
   const [problem] = [
     ...result.target.errors,
-    ...result.gaps.map(({ scope, message }) => `${scope}: ${message}`),
+    ...result.gaps.map(({ scope, message }) => `could not list ${scope}: ${message}`),
     ...result.clusters.flatMap(({ id, state, obstacle }) =>
-      state === 'unannounced' ? `${id} does not go while ${obstacle}` : [],
+      state === 'unannounced' ? `cluster ${id} cannot be deleted, because ${obstacle}` : [],
     ),
     ...result.orphans.flatMap(({ kind, name, state, reason }) =>
-      state === 'failed' || state === 'unannounced' ? `${kind} ${name}: ${reason}` : [],
+      state === 'failed' || state === 'unannounced' ? `${formatKind(kind)} ${name}: ${reason}` : [],
     ),
   ];
   if (!options.signal.aborted) sweepState.failures = problem === undefined ? undefined : (sweepState.failures ?? 0) + 1;

@@ -104,7 +104,7 @@ function recordOrphans(
   result.gaps = plan.gaps.map((gap) => ({ target, ...gap }));
   errors.push(...proofs.flatMap(({ refusal }) => refusal ?? []));
   const restored = findRestored(proofs, sweepState.apiServers);
-  errors.push(...[...restored].map(([cluster, cause]) => `${cluster} is not pruned, since ${cause}`));
+  errors.push(...[...restored].map(([cluster, cause]) => `cluster ${cluster} was not pruned, because ${cause}`));
   const refusals: string[] = [];
   const seen = [...groupOrphansByCluster(plan)].flatMap(([cluster, orphans]) => {
     if (restored.has(cluster)) return [];
@@ -132,7 +132,7 @@ function recordOrphans(
 
 function buildNotice(event: 'orphaned' | 'pruned', orphans: readonly SweptOrphan[]): Parameters<typeof notify>[1] {
   const more = orphans.length - ORPHANS_IN_A_NOTICE;
-  const message = more > 0 ? `and ${more} more, which the sweep's report lists` : undefined;
+  const message = more > 0 ? `the sweep's report lists ${more} more` : undefined;
   return { event, message, clusters: [], orphans: orphans.slice(0, ORPHANS_IN_A_NOTICE) };
 }
 
@@ -141,7 +141,7 @@ async function announce(pass: Pass, seen: readonly SeenOrphan[]): Promise<void> 
   const { policy, sweepState, result } = pass;
   const refused = new Set(result.orphans.flatMap(({ state, cluster }) => (state === 'refused' ? cluster : [])));
   const summary = refused.size ? digest([...refused].join(' ')) : undefined;
-  const message = `nothing of theirs was pruned: ${result.target.pruneRefusal}`;
+  const message = `some orphans were not pruned, because they are over a limit: ${result.target.pruneRefusal}`;
   const isNews = summary !== undefined && summary !== sweepState.pruneAnnounced;
   const refusalFailure = isNews ? await notify(pass, { event: 'blocked', message, clusters: [] }) : undefined;
   if (!refusalFailure) sweepState.pruneAnnounced = summary;

@@ -26,7 +26,7 @@ export class FileStore implements StateStore {
   async take(target: string, signal: AbortSignal): Promise<TargetLock | string> {
     const path = this.#getPath(target, 'state');
     const held = startLifetime();
-    const onCompromised = (error: Error): void => held.end(new Error(`the lock on ${path} is lost: ${error.message}`));
+    const onCompromised = (error: Error): void => held.end(new Error(`the lock on ${path} was lost: ${error.message}`));
     const refreshes = new Set<number>();
     const deadline = performance.now() + STALE_MS + 2 * REFRESH_MS;
     // A new lock is touched once while it is created, so only a third distinct mtime proves that its holder is alive.
@@ -37,12 +37,13 @@ export class FileStore implements StateStore {
         const release = async (): Promise<void> => (held.signal.aborted ? undefined : unlock());
         return { documents: this.peek(target, held.signal), signal: held.signal, release };
       } catch (error) {
-        if (!hasCode(error, 'ELOCKED')) throw new UsageError(`cannot keep state in ${this.#dir}: ${messageOf(error)}`);
+        if (!hasCode(error, 'ELOCKED'))
+          throw new UsageError(`cannot store the sweep's state in ${this.#dir}: ${messageOf(error)}`);
       }
       refreshes.add((await stat(`${path}.lock`).catch(() => undefined))?.mtimeMs ?? 0);
       await sleep(RETRY_MS, signal);
     }
-    return `another sweep holds ${path}.lock`;
+    return `another sweep is running, and has the lock ${path}.lock`;
   }
 
   peek(target: string, signal: AbortSignal): Documents {

@@ -41,7 +41,7 @@ export class KubernetesStore implements StateStore {
       if (this.#shared && this.#leases.size >= this.#countFairShare()) await sleep(yieldMs, signal);
       lease = new Lease({ ...this.#terms, name: `cloudreap-${target}` });
       const holder = await lease.acquire(signal);
-      if (holder !== undefined) return `the lease cloudreap-${target} is held by ${holder}`;
+      if (holder !== undefined) return `another sweep is running: the lease cloudreap-${target} is held by ${holder}`;
       this.#leases.set(target, lease);
     }
     const release = async (): Promise<void> => {
