@@ -104,7 +104,8 @@ function clipColumn(rows: TextTable['rows'], title: string, width: number): Text
   const measure = createWidthMeasurer();
   const widths = head.map((_, index) => measureColumn(rows, index, measure));
   const last = head.length - 1;
-  const others = widths.map((one, index) => (index === last ? Math.min(one, GOOD_WRAPPED_WIDTH) : one) + GAP.length);
+  const wanted = Math.max(GOOD_WRAPPED_WIDTH, measureLongestWord(rows, last, measure));
+  const others = widths.map((one, index) => (index === last ? Math.min(one, wanted) : one) + GAP.length);
   const used = others.reduce((sum, one, index) => (index === column ? sum : sum + one), 0);
   const limit = Math.max(MIN_CLIPPED_WIDTH, width - used);
   return rows.map((row) => row.map((cell, index) => (index === column ? shortenToWidth(cell, limit) : cell)));
@@ -117,7 +118,6 @@ function alignRows(rows: TextTable['rows'], width: number): string[] {
   const widths = Array.from({ length: Math.max(0, last) }, (_, column) => measureColumn(rows, column, measure));
   const start = widths.reduce((sum, columnWidth) => sum + columnWidth + GAP.length, 0);
   const room = width - start;
-  const fitsBeside = room >= MIN_WRAPPED_WIDTH || measureColumn(rows, last, measure) <= room;
   if (start - GAP.length > width) return rows.flatMap((row) => wrapRow(row, width));
 
   return rows.flatMap((row) => {
@@ -129,6 +129,8 @@ function alignRows(rows: TextTable['rows'], width: number): string[] {
       .join('');
     const text = row[last] ?? '';
     if (!text || width === Infinity) return lead + text;
+    const fitsBeside =
+      room >= Math.max(Math.min(MIN_WRAPPED_WIDTH, measure(text)), measureLongestWord([row], last, measure));
     if (!fitsBeside) return [lead, ...wrapParagraph(GAP + GAP + text, width)];
     return wrapText(text, room).map((line, index) => (index ? ' '.repeat(start) : lead) + line);
   });
@@ -136,6 +138,11 @@ function alignRows(rows: TextTable['rows'], width: number): string[] {
 
 function measureColumn(rows: TextTable['rows'], column: number, measure: Measure): number {
   return rows.reduce((widest, row) => Math.max(widest, measure(row[column] ?? '')), 0);
+}
+
+function measureLongestWord(rows: TextTable['rows'], column: number, measure: Measure): number {
+  const words = rows.flatMap((row) => (row[column] ?? '').split(' '));
+  return words.reduce((widest, word) => Math.max(widest, measure(word)), 0);
 }
 
 /** On a terminal that is too narrow for any columns, a row becomes a paragraph with a hanging indent. */

@@ -70,7 +70,7 @@ describe('the plan at the prompt', () => {
       .map(({ server }) => Object.assign(server, { locked_by: 'owner', status: 'SHUTOFF' }));
     const { stderr } = await text(['destroy', '--cluster-id', A], { answer: 'no' });
     expect([...volumes, ...locked].filter(({ name }) => !stderr.includes(name))).toEqual([]);
-    expect(stderr.split('\n').length).toBeLessThan(210);
+    expect(stderr.split('\n').length).toBeLessThan(160);
     expect(stderr.match(/Data that would be lost: 600 GB in 60 resources/g)).toHaveLength(2);
   });
 });

@@ -80,7 +80,7 @@ function renderClusters({ clusters }: AuditReport, view: View): Part[] {
   const head = ['Target', 'Cluster', 'State', 'Age', 'Resources', 'Leaks', 'Orphans', 'Note'];
   const rows = clusters.map((cluster) => {
     const notes = [
-      cluster.blocked && `${pluralize(cluster.blocked, 'resource')} would be blocked`,
+      cluster.blocked && 'a teardown would be blocked',
       cluster.maybeInstalling && MAYBE_INSTALLING,
       view.verbose && formatKindCounts(cluster.counts),
       view.verbose && formatUsage(cluster.usage),

@@ -133,6 +133,9 @@ export function renderProblems(report: Report, { verbose }: Layout): Part[] {
     const rows = entries
       .toSorted(compareByKindAndName)
       .map(({ kind, name, id }) => [kind, name || id, verbose ? id : '']);
+    // A locked server, for example, is its own cause. A table would only repeat its name.
+    if (!verbose && entries.length === 1 && reason.includes(formatName(entries[0] as Entry)))
+      return [`  ${formatBlock({ reason, remedy })}`];
     return [
       ...(index ? [''] : []),
       `  ${toSentence(reason)}`,

@@ -23,7 +23,7 @@ const VERIFIED = 'A final scan shows that they are gone.';
 
 const DESTROY: CommandWords = {
   title({ clusters, tags, cluster }) {
-    if (clusters) return pluralize(clusters.length, 'cluster');
+    if (clusters) return clusters.length ? pluralize(clusters.length, 'cluster') : 'Clusters';
     return tags ? `Resources tagged ${tags.join(' and ')}` : `Cluster ${cluster}`;
   },
   summary(report) {

@@ -1,7 +1,7 @@
 // Writes test/fixtures/0.2.0/surface. It has to run on that release's build, as the README there shows.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listCommands } from './commands.ts';
+import { listCommands } from '../../../cli/definitions.ts';
 import { listDocumentedTypes, listValues } from './exports.ts';
 import { listMetrics, listRoutes } from './monitoring.ts';
 import { listSchemas } from './schemas.ts';

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { FIXTURES, loadSweepModules } from '../support.ts';
-import { listCommands } from './commands.ts';
+import { listCommands } from '../../../cli/definitions.ts';
 import { EXCEPTIONS } from './exceptions.ts';
 import { filterTrueTypes, listValues } from './exports.ts';
 import { listMetrics, listRoutes } from './monitoring.ts';
