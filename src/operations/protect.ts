@@ -24,6 +24,7 @@ import type { Entry, Report } from '../core/reports/model.ts';
 import { concludeWith } from '../core/reports/outcome.ts';
 import { gatherClusterFacts } from '../core/sweep/facts.ts';
 import { formatIsoSeconds, formatIsoTime } from '../core/time.ts';
+import { toSentence } from '../core/words.ts';
 import { gatherFacts } from '../engine/guards/facts.ts';
 import type { Group, Operation, RunSoFar } from '../engine/operation.ts';
 import { Target } from '../engine/target.ts';
@@ -144,11 +145,9 @@ class ProtectionGroup implements Group {
     const ownership = new Ownership(inventory, { keep: request.keep });
     // Exit 0 would tell the owner of a mistyped id that the cluster is safe.
     if (!ownership.listMembers(cluster).length && !inventory.gaps.length) {
-      const lines = [
-        `no resources of the cluster ${cluster} were found in ${target.description.label}`,
-        ...suggestClusterIds(ownership, cluster),
-      ];
-      throw new UsageError(lines.join('; '));
+      const problem = `no resources of the cluster ${cluster} were found in ${target.description.label}`;
+      const suggestions = suggestClusterIds(ownership, cluster).map(toSentence);
+      throw new UsageError([`${problem}.`, ...suggestions].join(' '));
     }
     const isDead = assessLife(gatherFacts(target, ownership), cluster).state === 'remains';
     this.#target = target;

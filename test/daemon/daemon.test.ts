@@ -95,7 +95,7 @@ describe('the daemon', () => {
     site.cloud.unreadable.clear();
     const second = await start(site);
     expect(await leaksOf(second)).toEqual([1, 2, 2]);
-    expect((await second.get('/')).body).toContain('2 leaks and 0 orphans now; 1 and 0 at the start');
+    expect((await second.get('/')).body).toContain('2 leaks and 0 orphans now, compared with 1 and 0 at the start');
   });
 
   it('finds a new project at its next pass, and drops one that has gone', async () => {
@@ -230,7 +230,7 @@ describe('the daemon', () => {
     await pass();
     await pass();
     expect([gate.calls, site.cloud.scans, other.scans]).toEqual([1, scans, others + 2]);
-    expect(log()).toContain('the last pass is still running');
+    expect(log()).toContain('the previous one is still running');
 
     const stopped = stop();
     expect(await get('/readyz')).toEqual({ status: 503, body: 'draining\n' });

@@ -32,7 +32,7 @@ describe('extend', () => {
   });
 
   it.each([
-    ['refuses', async () => json(403, {}), 'A person has to act on what failed.'],
+    ['refuses', async () => json(403, {}), 'Fix the cause of each failure before you run the command again.'],
     ['accepts and drops', async () => json(200, { metadata: {} }), 'Running again may help.'],
   ])('fails where the cloud %s the write', async (_how, answer, advice) => {
     const { text, seed, front } = tenant();
@@ -40,7 +40,7 @@ describe('extend', () => {
     front.middleware.push((exchange, next) => (exchange.write ? answer() : next()));
     const result = await text(['extend', A, '--for', '2d']);
     expectExit(result, 1);
-    expect(result.stdout).toContain(`${advice} Nothing that was seen keeps a sweep from taking ${A}`);
+    expect(result.stdout).toContain(`${advice} No tag or rule was found that protects cluster ${A}`);
   });
 
   it("leaves a load balancer's tags alone when it cannot read them", async () => {
@@ -98,15 +98,15 @@ describe('extend', () => {
     dead(A);
     await run(['extend', A, '--for', '2d']);
     expect((await run(['destroy', '--select', 'ci-*', '--dry-run'])).report.clusters).toEqual([]);
-    expect((await text(['destroy', '--cluster-id', A, '--dry-run'])).stdout).toContain('it has been extended until');
+    expect((await text(['destroy', '--cluster-id', A, '--dry-run'])).stdout).toContain('has been extended until');
   });
 
   it.each([
-    [['ci-a', '--for', '2d'], `close to it: ${A}`],
+    [['ci-a', '--for', '2d'], `Similar ids: ${A}`],
     [['ci-*', '--for', '2d'], 'pattern'],
     [[A], 'either --for or --until'],
     [[A, '--for', '2d', '--until', '2031-01-31'], 'either --for or --until'],
-    [[A, '--for', '2'], 'not a duration'],
+    [[A, '--for', '2'], 'not a valid duration'],
     [[A, '--for', '0'], 'use --cancel'],
     [[A, '--for', '9999w'], 'limit of 10 years'],
     [[A, '--until', '2020-01-31'], 'use --cancel'],

@@ -15,7 +15,7 @@ function twoDead() {
 
 describe.each([
   ['an extension', '2099-01-31T00:00:00Z', 'extended until 2099'],
-  ['an extension that cannot be read', 'next week', 'not a time'],
+  ['an extension that cannot be read', 'next week', 'not a valid time'],
 ])('%s spares a cluster from a pattern', (_what, value, why) => {
   const mark = `cloudreap-not-before=${value}`;
 

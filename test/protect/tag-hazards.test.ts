@@ -64,7 +64,7 @@ describe.each(COMMANDS)('%s', (command, ...flags) => {
     expect(result.json()).toMatchObject({ outcome: 'blocked', resources: [] });
     expect(result.json().notes).toEqual([
       `nothing was written, because the tag is not safe on any resource of ${RANCHER}`,
-      expect.stringMatching(/pvc-1: The vSphere CSI driver resets/),
+      expect.stringMatching(/pvc-1: the vSphere CSI driver resets/),
       expect.stringContaining(`add the keep rule {"cluster":"${RANCHER}"}`),
       expect.stringContaining('Label a PersistentVolume'),
       expect.stringMatching(/could not be created: .*HTTP 403/),
