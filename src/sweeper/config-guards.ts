@@ -70,6 +70,7 @@ export class ConfigGuards {
   async #peekState(spec: TargetConfig, placeId: string, signal: AbortSignal): Promise<SweepState> {
     if (!spec.sweep) return SweepState.unread();
     const state = await SweepState.load(this.#store.peek(getStateName(spec), signal));
+    state.maxExtensionMs = spec.sweep.maxExtensionMs;
     state.arriveAt(`${spec.provider} ${placeId}`);
     return state;
   }

@@ -15,6 +15,8 @@ export interface RememberedProtection {
   /** `keep` is a keep tag on a machine or network, and `expiry` is `cloudreap-expires`. */
   type: 'whole-cluster' | 'keep' | 'extension' | 'expiry';
   until?: string;
+  /** For an extension: when a sweep first saw a tag with this end. Earlier releases did not store it. */
+  seenAt?: string;
   /** Fingerprints of some of the resources that had the tag. */
   resources: string[];
   /** Fingerprints of the resources that already had `cloudreap-keep=false` when the keep tag was seen. */
@@ -35,6 +37,8 @@ export interface Memory {
   marks: ReadonlyMap<string, SweepMark>;
   firstSeen: ReadonlyMap<string, FirstSeen>;
   clusters: ReadonlyMap<string, RememberedCluster>;
+  /** How long the sweep honours an extension after it first saw it. This comes from the config, and is not stored. */
+  maxExtensionMs?: number;
 }
 
 export const NO_MEMORY: Memory = { marks: new Map(), firstSeen: new Map(), clusters: new Map() };

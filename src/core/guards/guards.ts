@@ -8,11 +8,11 @@ import { explainMaybeElsewhere } from '../sweep/age.ts';
 import { CLOCK_SLACK_MS } from '../sweep/facts.ts';
 import { dateCluster } from './age.ts';
 import { findBegun } from './begun.ts';
+import { listHonouredProtections } from './extension-limit.ts';
 import { type GuardFacts, NO_MEMORY } from './facts.ts';
 import { assessLife, type Life } from './life.ts';
-import { recallProtections } from './memory.ts';
 import { findOwnershipIn } from './other-places.ts';
-import { findProtections, findStrongest, isKeep, type Protection } from './protection.ts';
+import { findStrongest, isKeep, type Protection } from './protection.ts';
 
 /** Every state except `unknown`. */
 export const KNOWN_STATES: readonly ClusterState[] = ['running', 'stopped', 'remains'];
@@ -161,16 +161,12 @@ function checkManaged({ ownership }: GuardFacts, cluster: string): Objection | u
 
 /** Lists all the cluster's protection: from this scan, from the target's other projects, and from a sweep's state. */
 function listProtections(facts: GuardFacts, cluster: string): Protection[] {
-  const { ownership, memory, now } = facts;
-  const protections = [
-    ...findProtections(ownership, cluster, now),
-    ...recallProtections(ownership, memory, cluster, now),
-  ];
+  const protections = listHonouredProtections(facts, cluster);
   for (const project of facts.others) {
     const view = project.isSameTarget && findOwnershipIn(project, cluster);
     if (!view) continue;
-    const remembered = recallProtections(view, project.memory ?? NO_MEMORY, cluster, now);
-    for (const { type, until, reason } of [...findProtections(view, cluster, now), ...remembered])
+    const there = { ownership: view, memory: project.memory ?? NO_MEMORY, now: facts.now };
+    for (const { type, until, reason } of listHonouredProtections(there, cluster))
       protections.push({ type, until, reason: `in ${project.name}, ${reason}` });
   }
   return protections;

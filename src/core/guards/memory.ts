@@ -18,11 +18,6 @@ const REMEMBERED_TYPES = ['whole-cluster', 'keep', 'extension', 'expiry'] as con
  */
 export const SHORTENED_KEY = 'cloudreap-shortened-at';
 
-interface DatedProtection extends RememberedProtection {
-  /** For an extension: when a sweep first saw a tag with this end. Earlier releases did not store it. */
-  seenAt?: string;
-}
-
 /**
  * Whether the resource has `cloudreap-keep=false`. `unkeep` writes this tag to tell a sweep that the keep tag was
  * removed on purpose.
@@ -57,7 +52,7 @@ export function rememberClusters(
     const before = earlier.get(cluster);
     const old = isComplete ? listActiveProtections(ownership, before, now) : (before?.protections ?? []);
     const byKey = groupBy([...describeSeen(ownership, cluster, now), ...old], getMemoryKey);
-    const protections = [...byKey.values()].map(findLongest).map((protection): DatedProtection => {
+    const protections = [...byKey.values()].map(findLongest).map((protection): RememberedProtection => {
       // After a failed listing an extension from earlier passes keeps its date, so that a hidden shortening still ends it.
       if (protection.type !== 'extension' || (!isComplete && old.includes(protection))) return protection;
       const firstSeen = findFirstSeen(ownership, before, Date.parse(protection.until ?? ''), now);
@@ -77,7 +72,7 @@ function getMemoryKey({ type, until }: Pick<Protection | RememberedProtection, '
 }
 
 /** Returns when a sweep first saw the extension with this end, unless it has been shortened since. */
-function findFirstSeen(
+export function findFirstSeen(
   ownership: Ownership,
   remembered: RememberedCluster | undefined,
   until: number,
@@ -85,7 +80,7 @@ function findFirstSeen(
 ): number | undefined {
   if (!remembered?.protections) return undefined;
   const members = ownership.listMembers(remembered.cluster);
-  const times = remembered.protections.flatMap((protection: DatedProtection) => {
+  const times = remembered.protections.flatMap((protection) => {
     const isSame = protection.type === 'extension' && Date.parse(protection.until ?? '') === until;
     return isSame && protection.seenAt && !wasShortened(protection, members, now) ? Date.parse(protection.seenAt) : [];
   });
@@ -93,7 +88,7 @@ function findFirstSeen(
 }
 
 /** A time in the future is ignored, because it would also end every later extension. */
-function wasShortened({ seenAt }: DatedProtection, resources: readonly Resource[], now: number): boolean {
+function wasShortened({ seenAt }: RememberedProtection, resources: readonly Resource[], now: number): boolean {
   const since = seenAt === undefined ? 0 : Date.parse(seenAt);
   return resources
     .flatMap(({ labels }) => listLabelValues(labels, SHORTENED_KEY))

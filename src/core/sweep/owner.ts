@@ -1,11 +1,12 @@
 // Collects what a cluster's owner needs to know when the cluster is due for deletion.
+import { formatDuration } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { listSome } from '../inventory.ts';
 import { listLabelValues } from '../keep.ts';
 import { isSingleId } from '../names/cluster-id.ts';
 import { command, option, type Wording } from '../phrase.ts';
 import { type DataTotal, sumData, listUnread } from '../plan/data.ts';
-import type { Plan } from '../plan/plan.ts';
+import type { Due } from './policy.ts';
 import type { SweepPolicy } from './types.ts';
 
 const DAY_MS = 86_400_000;
@@ -21,7 +22,7 @@ export interface OwnersView {
 
 /** `flags` are the flags that connect to the target, and `skipped` lists the services that the sweep does not read. */
 export function describeForOwner(
-  { ownership, cluster, removals }: Plan,
+  { plan: { ownership, cluster, removals }, hasLimitedExtension }: Due,
   policy: SweepPolicy,
   flags: readonly string[],
   { skipped, wording }: { skipped: readonly string[]; wording: Wording },
@@ -32,6 +33,9 @@ export function describeForOwner(
   // The owner does not have the sweep's config, so the command must name the tag keys that identify the cluster.
   const marks = policy.marks?.filter((key) => listValues(key).includes(cluster)) ?? [];
   const days = Math.ceil(policy.graceMs / DAY_MS) + 1;
+  const duration = formatDuration(Math.min(days * DAY_MS, policy.maxExtensionMs ?? Infinity));
+  // A plain `extend` would find the longer tag, which the sweep no longer honours, and change nothing.
+  const extension = [option('forMs', duration), ...(hasLimitedExtension ? [option('shorten')] : [])];
   return {
     owner: owners.length ? listSome(owners, MAX_OWNERS) : undefined,
     data: {
@@ -39,9 +43,7 @@ export function describeForOwner(
       unlisted: listUnread(ownership.inventory.gaps, skipped),
     },
     command: isSingleId(cluster)
-      ? wording.formatCommandLine(
-          command('extend', cluster, option('forMs', `${days}d`), option('marks', marks), ...flags),
-        )
+      ? wording.formatCommandLine(command('extend', cluster, ...extension, option('marks', marks), ...flags))
       : undefined,
   };
 }

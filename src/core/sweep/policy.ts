@@ -3,6 +3,7 @@
 import { formatDuration } from '../../plugin/index.ts';
 import { dateCluster } from '../guards/age.ts';
 import { type DataInUse, blockDataInUse } from '../guards/data-in-use.ts';
+import { explainLimitedExtension } from '../guards/extension-limit.ts';
 import type { GuardFacts } from '../guards/facts.ts';
 import {
   type Choice,
@@ -38,6 +39,8 @@ interface Judged {
   cluster: string;
   facts: ClusterFacts;
   reason: string;
+  /** Whether its extension is longer than the config's `maxExtension`. */
+  hasLimitedExtension?: boolean;
 }
 
 export interface Spared extends Judged {
@@ -79,6 +82,16 @@ export function decideSweep(situation: Situation): Decision[] {
 }
 
 export function decideCluster(situation: Situation, cluster: string): Decision {
+  const decision = applyRules(situation, cluster);
+  const isDecidedByTime = decision.step !== 'spare' || decision.state === 'not-due';
+  const limit = isDecidedByTime ? explainLimitedExtension(situation.guards, cluster) : undefined;
+  if (!limit) return decision;
+  const isOnlyReason = decision.step === 'spare' && decision.dueAt === limit.end;
+  const reason = isOnlyReason ? limit.reason : `${decision.reason}, and ${limit.reason}`;
+  return { ...decision, reason, hasLimitedExtension: true };
+}
+
+function applyRules(situation: Situation, cluster: string): Decision {
   const { guards, policy, startedAt, dataInUse } = situation;
   const { ownership, now } = guards;
   const { facts, mark: earlier } = dateCluster(guards, cluster);

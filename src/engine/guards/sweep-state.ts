@@ -121,6 +121,8 @@ export class SweepState {
   failures?: number;
   /** The limit that was last announced. */
   announced?: string;
+  /** The config's `maxExtension`, which is not stored. */
+  maxExtensionMs?: number;
   readonly #documents: Documents;
   readonly #hubs = new Map<string, Hub>();
   #place?: string;
@@ -174,7 +176,8 @@ export class SweepState {
   }
 
   get memory(): Memory {
-    return { marks: this.marks, firstSeen: this.sightings, clusters: this.clusters };
+    const { marks, sightings: firstSeen, clusters, maxExtensionMs } = this;
+    return { marks, firstSeen, clusters, maxExtensionMs };
   }
 
   /** Records which project is being swept. Deletion notices and first-seen times from another project are discarded. */

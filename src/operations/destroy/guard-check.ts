@@ -1,4 +1,5 @@
 import { blockDataInUse } from '../../core/guards/data-in-use.ts';
+import { limitExtensions } from '../../core/guards/extension-limit.ts';
 import { checkGuards, checkUnseenKeep, type Choice, isChoice, type Objection } from '../../core/guards/guards.ts';
 import { readProtections } from '../../core/guards/protection.ts';
 import { InventoryIndex, formatName } from '../../core/inventory.ts';
@@ -149,11 +150,16 @@ export class GuardCheck {
    * Finds protection in a step's own fresh read. It has to count at once, because the tag would be deleted with the
    * resource.
    */
-  #findProtectionIn({ ownership, removals }: Plan, read: readonly FreshFacts[]): string | undefined {
+  #findProtectionIn({ ownership, removals, cluster }: Plan, read: readonly FreshFacts[]): string | undefined {
+    const facts = { ownership, memory: this.#outside.memory, now: this.#target.cloudTime() };
     for (const { key, labels, keepMark } of read) {
       const resource = ownership.inventory.get(key);
       if (!resource || !removals.has(resource) || resource.host !== undefined || resource.automatic) continue;
-      const protections = readProtections({ ...resource, labels, keepMark }, this.#target.cloudTime());
+      const protections = limitExtensions(
+        facts,
+        cluster,
+        readProtections({ ...resource, labels, keepMark }, facts.now),
+      );
       const binding = protections.find(({ type }) => this.#choice !== undefined || type === 'whole-cluster');
       if (binding) return `the cluster is now protected, because ${binding.reason}`;
     }

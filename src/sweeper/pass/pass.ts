@@ -70,6 +70,7 @@ export async function sweepTarget(
   };
   const sweepState = await SweepState.load(ports.documents).catch(fail);
   if (!sweepState) return result;
+  sweepState.maxExtensionMs = request.sweep.maxExtensionMs;
   const pass: Pass = { policy: request.sweep, ports, options, sweepState, result, startedAt: request.startedAt };
 
   let refusedLogin = false;
@@ -280,7 +281,7 @@ function recordDecisions(
       );
     }
     if (decision.step === 'spare') return [];
-    Object.assign(entry, describeForOwner(decision.plan, policy, ownerFlags, target));
+    Object.assign(entry, describeForOwner(decision, policy, ownerFlags, target));
     return [{ ...decision, entry }];
   });
 }
