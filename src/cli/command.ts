@@ -74,6 +74,7 @@ export function parseWordList<Word extends string>(words: readonly Word[]): (lis
 export interface TargetFlags {
   provider?: string;
   config?: string;
+  keepRules?: string;
   target?: string[];
   skip?: string[];
   rate?: string[];
@@ -95,6 +96,7 @@ export function addTargetFlags(command: Command, providers: readonly ProviderEnt
       spec.configHelp?.config ?? 'the config file, or "none" (default: search the usual places)',
     )
     .option('--target <name>', spec.configHelp?.target ?? targetHelp, collect)
+    .option('--keep-rules <file>', 'use only the keep rules of this config, not its targets')
     .option('--skip <service>', 'go on without reading this cloud service; repeatable', collect);
   const added = new Set<string>();
   for (const provider of providers) {

@@ -27,13 +27,13 @@ type Files = Record<string, string | undefined>;
  */
 export async function checkResultFiles(
   context: Context,
-  flags: { config?: string; out?: string },
+  flags: { config?: string; keepRules?: string; out?: string },
   inputs: Files = {},
   results: Files = {},
 ): Promise<void> {
   for (const file of [...Object.values(results), flags.out]) await checkWritable(file, context.io);
   const written = { ...results, '--out': flags.out };
-  const files = { ...inputs, 'the config': flags.config, ...written };
+  const files = { ...inputs, 'the config': flags.config ?? flags.keepRules, ...written };
   const seen = new Map<string, string>();
   for (const [role, file] of Object.entries(files)) {
     if (file === undefined || file === '-') continue;

@@ -41,10 +41,19 @@ export async function resolveTargets(
   flags: TargetFlags,
   metadata?: ClusterMetadata,
 ): Promise<Selection> {
+  if (flags.keepRules !== undefined) {
+    if (flags.config !== undefined || flags.target)
+      throw new UsageError('--keep-rules cannot be used together with --config or --target');
+    const { loadKeepRules } = await import('../config/config.ts');
+    const keep = await loadKeepRules(flags.keepRules, context);
+    return { specs: selectFromFlags(context, flags, metadata), keep, keepRulesFile: flags.keepRules };
+  }
   const found = await findConfig(context, flags);
   const chooser = flags.target ? undefined : findCloudChooser(context, flags, metadata);
   if (found && chooser !== undefined) {
     const keep = await loadFoundKeepRules(context, found, chooser);
+    // A suggested command may be pasted in another folder, where it would not find these rules.
+    flags.keepRules = found.path;
     return { specs: selectFromFlags(context, flags, metadata), keep, keepRulesFile: found.path };
   }
   const config = await openConfig(context, flags, found);

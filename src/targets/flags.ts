@@ -12,7 +12,7 @@ export function formatTargetFlags(
   runtime: Runtime,
   spec: TargetSpec,
   configPath?: string,
-  given: object = {},
+  given: object & { keepRules?: string } = {},
 ): string[] {
   const named = configPath !== undefined && spec.name !== undefined;
   const where = named
@@ -34,5 +34,6 @@ export function formatTargetFlags(
     if (typeof value === 'boolean') return value ? [formatFlag(setting.key)] : [];
     return [value ?? []].flat().flatMap((one) => [formatFlag(setting.key), one]);
   });
-  return [...where, ...own, ...[...new Set(spec.skip)].flatMap((service) => ['--skip', service])];
+  const keepRules = given.keepRules === undefined ? [] : ['--keep-rules', resolvePath(given.keepRules, runtime)];
+  return [...where, ...own, ...keepRules, ...[...new Set(spec.skip)].flatMap((service) => ['--skip', service])];
 }

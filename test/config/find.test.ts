@@ -76,6 +76,13 @@ describe('without --config', () => {
     expect(plan.connection.config).toEqual({ path: at(IN_FOLDER), target: 't-a' });
   });
 
+  it("history reads the config's journal", async () => {
+    const { run } = setUp({ [IN_HOME]: configFor('a', 'state: { journal: elsewhere.jsonl }') });
+    await run(DESTROY);
+    expect((await run(['history', '--format', 'json'])).json().outcome).toBe('found');
+    expect((await run(['history', '--format', 'json', '--config', 'none'])).json().outcome).toBe('nothing-found');
+  });
+
   it('a result never overwrites the file', async () => {
     const { at, run } = setUp({ [IN_FOLDER]: configFor('a') });
     expect((await run(['audit', '--out', 'cloudreap.yaml'])).code).toBe(2);
@@ -93,6 +100,14 @@ describe('when something else chooses the cloud', () => {
     expect((await run([...DESTROY, ...flags], env)).stderr).toContain(`Using only the keep rules of ${at(IN_HOME)}`);
     expect(listChanged()).toEqual(['b']);
     expect(clouds.b.keys()).toContain('volume/dead-pv');
+  });
+
+  it('suggested commands name the keep rules, which then protect from any folder', async () => {
+    const { at, clouds, run } = setUp({ [IN_FOLDER]: configFor('a', KEEPS_VOLUME) });
+    expect((await run(['audit', '--site', 'b', '--format', 'json'])).stdout).toContain(`--keep-rules ${at(IN_FOLDER)}`);
+    await run([...DESTROY, '--site', 'b', '--keep-rules', at(IN_FOLDER)], {}, { cwd: at('.') });
+    expect(clouds.b.keys()).toContain('volume/dead-pv');
+    expect(clouds.b.keys()).not.toContain('port/dead-api');
   });
 
   it('a saved plan reaches its own cloud', async () => {

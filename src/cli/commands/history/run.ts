@@ -1,6 +1,5 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
-import type { Config } from '../../../config/config.ts';
 import { RunHistory } from '../../../core/history-runs.ts';
 import {
   History,
@@ -22,7 +21,9 @@ import { renderHistoryText } from '../../../report/history-text.ts';
 import { HISTORY_FORMATS, MAX_JSON_PROTECTION_CHANGES } from '../../../report/history.ts';
 import type { OutputFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
+import { findConfig } from '../../found-config.ts';
 import { checkResultFiles } from '../../report-files.ts';
+import { openConfig } from '../../targets.ts';
 
 export interface Flags extends OutputFlags<'text' | 'json' | 'csv'> {
   since?: string;
@@ -134,16 +135,11 @@ function parseSince(since: string): number {
  * Lists the journals to read. Commands that ran without the config wrote to the default journal, so that one is read as
  * well as the config's.
  */
-async function findJournals(
-  context: Context,
-  { journal: named, config: file }: Flags,
-  reader: JournalReader,
-): Promise<string[]> {
-  let config: Config | undefined;
-  if (file !== undefined) {
-    const { loadConfig } = await import('../../../config/config.ts');
-    config = await loadConfig(file, context);
-  }
+async function findJournals(context: Context, flags: Flags, reader: JournalReader): Promise<string[]> {
+  const { journal: named } = flags;
+  const found = await findConfig(context, flags);
+  // --journal says what to read, and a config from the current folder is not allowed to name a journal.
+  const config = await openConfig(context, flags, named || found?.source === 'current-folder' ? undefined : found);
   if (config && resolveSweepJournalFile(context, config) === undefined && !named) {
     reader.notes.push(
       "the sweeps of this config write their journal to the pod's log. Pass that log with --journal to include them",

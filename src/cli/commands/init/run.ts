@@ -29,6 +29,7 @@ interface Findings {
 
 export async function run(context: Context, flags: Flags): Promise<number> {
   const timeoutMs = parseTimeout(flags.timeout);
+  if (flags.keepRules !== undefined) throw new UsageError('init reads no config. Remove --keep-rules');
   const file = flags.config ?? CONFIG_FILE_NAME;
   const path = resolveNewFile(context, file);
   const givenName = readTargetName(flags);

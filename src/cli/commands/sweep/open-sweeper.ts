@@ -18,6 +18,8 @@ export interface SweptTargets {
 
 /** A sweep never prompts, so a target's `sweep` block is the consent to delete. A target without one is not swept. */
 export async function selectSweptTargets(context: Context, flags: TargetFlags): Promise<SweptTargets> {
+  if (flags.keepRules !== undefined)
+    throw new UsageError('a sweep takes its keep rules from its config. Remove --keep-rules');
   const found = await findConfig(context, flags);
   if (found?.source === 'current-folder') {
     throw new UsageError(
