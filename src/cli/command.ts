@@ -56,6 +56,9 @@ export function formatProviderHeading({ name }: ProviderEntry): string {
   return `Provider ${name}:`;
 }
 
+/** Each command's `suggestedArguments`, for the completion script, which sees only Commander's objects. */
+export const suggestedArguments = new WeakMap<Command, readonly string[] | undefined>();
+
 /** Parses a repeatable flag into a list. */
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

@@ -1,7 +1,8 @@
 // Reads `--kubeconfig` and `--context`.
 import type { Surroundings } from '../files/paths.ts';
 import { type KubeconfigChoice, listChoiceFiles, toChoices } from '../kubernetes/kubeconfig-choice.ts';
-import { findDefaultKubeconfigs, findInstallKubeconfig } from '../kubernetes/kubeconfig-files.ts';
+import { findDefaultKubeconfigs } from '../kubernetes/default-kubeconfigs.ts';
+import { findInstallKubeconfig } from '../kubernetes/kubeconfig-files.ts';
 import { UsageError } from '../plugin/index.ts';
 import type { KubeconfigFlags } from './command.ts';
 

@@ -6,7 +6,7 @@ import { resolvePath } from '../files/paths.ts';
 import { messageOf, UsageError } from '../plugin/errors.ts';
 import { isFileContent } from '../plugin/kit/paths.ts';
 import { sanitizeLine, toJson } from '../report/plain.ts';
-import { addOutputFlags, addTargetFlags, collect, type CommandSpec, HEADINGS } from './command.ts';
+import { addOutputFlags, addTargetFlags, collect, type CommandSpec, HEADINGS, suggestedArguments } from './command.ts';
 import { COMMAND_GROUPS } from './commands/index.ts';
 import type { LogFlags } from './context.ts';
 import { addExamples, addHelpFlags, createHelpConfiguration, describeCommand, EXIT_CODES } from './help.ts';
@@ -98,6 +98,7 @@ function addCommand(program: Command, spec: CommandSpec<never>, io: Io): Command
   if (spec.connects) addTargetFlags(command, io.providers, spec);
   if (spec.formats) addOutputFlags(command, spec.formats);
   addLogFlags(command.optionsGroup(HEADINGS.logs));
+  suggestedArguments.set(command, spec.suggestedArguments);
   addExamples(command, spec.examples);
   addHelpFlags(command, io);
   refuseSecondCluster(command);

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Kubeconfig } from '../engine/guards/ports.ts';
 import { loadDocument } from '../files/document.ts';
-import { resolvePath, type Surroundings } from '../files/paths.ts';
-import { checkPath, UsageError } from '../plugin/index.ts';
+import { resolvePath } from '../files/paths.ts';
+import { UsageError } from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import { type GivenKubeconfig, toChoices } from './kubeconfig-choice.ts';
 
@@ -11,14 +11,6 @@ export interface KubeconfigFiles {
   given?: readonly GivenKubeconfig[];
   /** The metadata.json of an install folder, and the cluster in it. */
   install?: { metadataFile: string; cluster: string };
-}
-
-/** Looks for the files that kubectl reads by default: those that KUBECONFIG lists, or else ~/.kube/config. */
-export function findDefaultKubeconfigs(surroundings: Surroundings): { searched: string[]; found: string[] } {
-  const listed = checkPath(surroundings.env.KUBECONFIG ?? '', 'KUBECONFIG');
-  const searched = (listed || '~/.kube/config').split(delimiter).filter(Boolean);
-  const found = searched.map((path) => resolvePath(path, surroundings)).filter((path) => existsSync(path));
-  return { searched, found };
 }
 
 /** Where openshift-install leaves the admin kubeconfig. */

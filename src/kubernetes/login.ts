@@ -4,7 +4,7 @@ import { loadDocument } from '../files/document.ts';
 import { resolvePath, type Surroundings } from '../files/paths.ts';
 import { readText } from '../files/text.ts';
 import { UsageError } from '../plugin/index.ts';
-import { findDefaultKubeconfigs } from './kubeconfig-files.ts';
+import { findDefaultKubeconfigs } from './default-kubeconfigs.ts';
 import { fromKubeconfig, type KubernetesAccess } from './kubeconfig.ts';
 
 const SERVICE_ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';

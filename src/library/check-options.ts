@@ -12,6 +12,12 @@ const flag = z.boolean({ error: 'must be true or false' });
 const milliseconds = z.number({ error: 'must be a number of milliseconds' }).min(0, 'must not be negative');
 const callback = z.custom((value) => typeof value === 'function', 'must be a function');
 const rules = z.array(keepRules.element, { error: 'must be a list' });
+const kubeconfigs = z.array(
+  z.union([text, z.strictObject({ kubeconfig: text, context: text.optional() })], {
+    error: 'must be a path, or { kubeconfig, context }',
+  }),
+  { error: 'must be a list' },
+);
 const anything = z.unknown();
 
 const limit = { signal: anything, timeoutMs: milliseconds };
@@ -25,7 +31,7 @@ const teardown = {
   tags: filledList,
   include: list,
   keepData: flag,
-  kubeconfigs: list,
+  kubeconfigs,
   deleteRetained: flag,
   failIfNotFound: flag,
   onEvent: callback,
@@ -47,12 +53,12 @@ const OPTIONS = {
     journal: text,
     ...limit,
   },
-  audit: { ...naming, kubeconfigs: list, olderThanMs: milliseconds, minAgeMs: milliseconds },
+  audit: { ...naming, kubeconfigs, olderThanMs: milliseconds, minAgeMs: milliseconds },
   plan: { ...teardown, savePlan: text },
   destroy: teardown,
   prune: {
     ...naming,
-    kubeconfigs: list,
+    kubeconfigs,
     olderThanMs: milliseconds,
     kinds: filledList,
     data: flag,
@@ -71,7 +77,7 @@ const OPTIONS = {
     shorten: flag,
     cancel: flag,
   },
-  apply: { file: text, dryRun: flag, keep: rules, keepData: flag, kubeconfigs: list, onEvent: callback, ...limit },
+  apply: { file: text, dryRun: flag, keep: rules, keepData: flag, kubeconfigs, onEvent: callback, ...limit },
 } satisfies Record<string, z.ZodRawShape>;
 
 export type CallName = keyof typeof OPTIONS;

@@ -14,7 +14,7 @@ import type {
 } from '../core/reports/released.ts';
 import { auditScan } from '../engine/audit.ts';
 import { addQuotas } from '../engine/quotas.ts';
-import { resolvePath } from '../files/paths.ts';
+import { listKubeconfigOptions, toChoices } from '../kubernetes/kubeconfig-choice.ts';
 import { withReferences } from '../kubernetes/readers.ts';
 import { destroy } from '../operations/destroy/operation.ts';
 import { type DestroyOptions, parseDestroyOptions } from '../operations/destroy/request.ts';
@@ -26,7 +26,7 @@ import { parsePruneOptions } from '../operations/prune/request.ts';
 import { repair } from '../operations/repair.ts';
 import { type ProviderEntry, UsageError } from '../plugin/index.ts';
 import { LIBRARY_WORDING } from '../report/phrases.ts';
-import { addSavedScope, listSavedKubeconfigs, readSavedPlan } from '../stored/plan-file.ts';
+import { addSavedScope, listSavedContexts, readSavedPlan } from '../stored/plan-file.ts';
 import { refuseClusterSettings } from '../targets/cluster-settings.ts';
 import { formatTargetFlags } from '../targets/flags.ts';
 import { type CallName, checkOptions } from './check-options.ts';
@@ -132,7 +132,7 @@ async function apply(login: Login, options: ApplyOptions): Promise<ClusterReport
       `the plan's clusters were selected with the config ${saved.connection.config.path}. Apply the plan with the command line, which reads that config`,
     );
   approved.checkTarget(login.target);
-  const kubeconfigs = options.kubeconfigs ?? listSavedKubeconfigs(opened).present;
+  const kubeconfigs = options.kubeconfigs ?? listSavedContexts(opened).present;
   const scope: Scope = (spec) =>
     addSavedScope({ ...spec, settings: { ...saved.connection.settings, ...spec.settings } }, saved);
   return login.run(operation, addKeeps(saved.request, options), { ...options, kubeconfigs, approved, scope });
@@ -150,10 +150,10 @@ async function audit(login: Login, options: AuditOptions): Promise<AuditReport> 
         readRoots && (await planOrphans(target, inventory, { ...request, data: true, readRoots }, signal));
       if (orphans) checkKubeconfigs(target, orphans);
       const now = Date.now();
-      const pruneFlags = listPruneOptions(
-        kubeconfigs.map((file) => resolvePath(file, runtime)),
-        olderThanMs,
-      );
+      const pruneFlags = [
+        ...listKubeconfigOptions(toChoices(kubeconfigs), runtime),
+        ...listPruneOptions([], olderThanMs),
+      ];
       const part = auditScan(target, new Ownership(inventory, request), {
         ...request,
         now,

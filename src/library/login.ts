@@ -5,6 +5,7 @@ import { DEFAULT_TIMEOUT_MS, runOperation, type RunOptions } from '../engine/run
 import { Target } from '../engine/target.ts';
 import { resolvePath } from '../files/paths.ts';
 import { openCommandJournal } from '../journal/command.ts';
+import { pinCurrentContexts } from '../kubernetes/kubeconfig-choice.ts';
 import { withKubernetes } from '../kubernetes/readers.ts';
 import { type Log, messageOf, type ProviderEntry, UsageError, withLifetime } from '../plugin/index.ts';
 import { toReleasedJson } from '../report/json.ts';
@@ -76,7 +77,7 @@ export class Login {
     request: Request,
     options: CallOptions,
   ): Promise<Json> {
-    const { dryRun, savePlan, kubeconfigs, approved, timeoutMs, onEvent, scope } = options;
+    const { dryRun, savePlan, kubeconfigs: given = [], approved, timeoutMs, onEvent, scope } = options;
     if (savePlan !== undefined && !dryRun)
       throw new UsageError(
         '"savePlan" works only in a dry run, because it saves the plan for apply() to carry out later. Also set "dryRun"',
@@ -87,6 +88,8 @@ export class Login {
     const journal =
       file === undefined ? undefined : openCommandJournal(runtime, approved ? 'apply' : operation.name, file);
     return this.call(options, async (signal) => {
+      // A saved plan records each context, so that `apply` asks the same cluster even if the current one changes.
+      const kubeconfigs = savePlan === undefined ? given : await pinCurrentContexts(given, runtime);
       const run = await withKubernetes(operation, { given: kubeconfigs }, runtime, signal, (readers) =>
         this.#withTarget(spec, signal, (target) =>
           runOperation(target, operation, request, {

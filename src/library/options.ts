@@ -34,8 +34,8 @@ export interface ConnectOptions extends Limit {
 }
 
 export interface KubeconfigOptions {
-  /** Paths, as for `--kubeconfig`. */
-  kubeconfigs?: readonly string[];
+  /** Each is a path, which stands for the file's current context, or a path with the context to use. */
+  kubeconfigs?: readonly (string | { kubeconfig: string; context?: string })[];
 }
 
 export interface EventOptions {

@@ -33,6 +33,8 @@ export interface CommandLine {
 export type Part = string | TextTable | CommandLine;
 
 const MAX_ROWS = 40;
+/** In a file or a pipe, a wider cell shifts the rest of its own row, and does not widen the whole column. */
+const MAX_COLUMN_WIDTH = 72;
 const GAP = '  ';
 /** A last column that would be narrower than this is printed below its row instead. */
 const MIN_WRAPPED_WIDTH = 24;
@@ -115,7 +117,9 @@ function clipColumn(rows: TextTable['rows'], title: string, width: number): Text
 function alignRows(rows: TextTable['rows'], width: number): string[] {
   const measure = createWidthMeasurer();
   const last = rows.reduce((most, row) => Math.max(most, row.length), 0) - 1;
-  const widths = Array.from({ length: Math.max(0, last) }, (_, column) => measureColumn(rows, column, measure));
+  const widths = Array.from({ length: Math.max(0, last) }, (_, column) =>
+    Math.min(measureColumn(rows, column, measure), width === Infinity ? MAX_COLUMN_WIDTH : Infinity),
+  );
   const start = widths.reduce((sum, columnWidth) => sum + columnWidth + GAP.length, 0);
   const room = width - start;
   if (start - GAP.length > width) return rows.flatMap((row) => wrapRow(row, width));
@@ -124,7 +128,7 @@ function alignRows(rows: TextTable['rows'], width: number): string[] {
     const lead = widths
       .map((columnWidth, column) => {
         const cell = row[column] ?? '';
-        return cell + ' '.repeat(columnWidth - measure(cell)) + GAP;
+        return cell + ' '.repeat(Math.max(0, columnWidth - measure(cell))) + GAP;
       })
       .join('');
     const text = row[last] ?? '';

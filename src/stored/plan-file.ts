@@ -5,7 +5,7 @@ import { getTaggedId } from '../core/names/user-marks.ts';
 import { ApprovedList } from '../engine/approved-list.ts';
 import type { Operation } from '../engine/operation.ts';
 import type { Surroundings } from '../files/paths.ts';
-import { getNamedContext, type KubeconfigChoice, listChoiceFiles, toChoices } from '../kubernetes/kubeconfig-choice.ts';
+import { type KubeconfigChoice, listChoiceFiles, toChoices } from '../kubernetes/kubeconfig-choice.ts';
 import { checkSingleId } from '../operations/input.ts';
 import { type Savable, SAVABLE } from '../operations/savable.ts';
 import { UsageError } from '../plugin/index.ts';
@@ -67,12 +67,4 @@ export function listSavedContexts({ saved, operation }: OpenedPlan): {
   const missing = operation.reads === 'guards' ? files.filter((path) => !existsSync(path)) : [];
   const present = contexts.filter((choice) => !listChoiceFiles(choice).some((path) => missing.includes(path)));
   return { present, missing };
-}
-
-/** Like `listSavedContexts`, for a caller that can only read each file's current context. */
-export function listSavedKubeconfigs(opened: OpenedPlan): { present: string[] } {
-  const { present } = listSavedContexts(opened);
-  if (present.some((choice) => getNamedContext(choice) !== undefined))
-    throw new UsageError('the plan was made with --context. Apply it with the command line');
-  return { present: present.map(({ kubeconfig }) => kubeconfig) };
 }

@@ -126,6 +126,14 @@ describe('with a kubeconfig', () => {
     expect(withoutAges(orphans)).toEqual(withoutAges((await site.run(['audit', ...site.asking])).report.orphans));
   });
 
+  it('a context that the file lacks is refused', async () => {
+    const site = await runningCluster();
+    const library = await open(site.io);
+    const kubeconfigs = [{ kubeconfig: site.kube.kubeconfig, context: 'elsewhere' }];
+    await expect(library.prune({ kubeconfigs })).rejects.toThrow('elsewhere');
+    expect(site.writes()).toEqual([]);
+  });
+
   it('a prune deletes an orphan, and data only from a saved plan', async () => {
     const site = await runningCluster();
     const orphans = [site.leakPort().port, site.leakVolume()];
@@ -135,7 +143,7 @@ describe('with a kubeconfig', () => {
     expect(site.writes()).toEqual([]);
     await library.prune({ kubeconfigs });
     expect(orphans.map(site.exists)).toEqual([false, true]);
-    await expect(library.prune({ kubeconfigs, data: true })).rejects.toThrow('a plan that a person has seen');
+    await expect(library.prune({ kubeconfigs, data: true })).rejects.toThrow('a person must review the plan first');
     await library.prune({ kubeconfigs, data: true, dryRun: true, savePlan: 'plan.json' });
     await library.apply({ file: 'plan.json' });
     expect(orphans.map(site.exists)).toEqual([false, false]);
@@ -165,21 +173,21 @@ it('protects a cluster with keep and extend, until unkeep', async () => {
 });
 
 it.each([
-  ['audit', { kubeconfig: 'config' }, '"kubeconfig" is no option of audit'],
-  ['plan', { cluster: A, keepdata: true }, '"keepdata" is no option of plan'],
+  ['audit', { kubeconfig: 'config' }, '"kubeconfig" is not a known option of audit'],
+  ['plan', { cluster: A, keepdata: true }, '"keepdata" is not a known option of plan'],
   ['destroy', { cluster: A, keepData: 'true' }, '"keepData" must be true or false'],
-  ['destroy', { cluster: A, savePlan: 'plan.json' }, '"savePlan" is no option of destroy'],
+  ['destroy', { cluster: A, savePlan: 'plan.json' }, '"savePlan" is not a known option of destroy'],
   ['destroy', { tags: [] }, '"tags" must not be empty'],
   ['destroy', { select: [] }, '"select" must not be empty'],
   ['destroy', { cluster: A, keep: [{ nmae: 'x' }] }, '"keep.0"'],
   ['destroy', {}, 'cluster'],
-  ['prune', { dryrun: true }, '"dryrun" is no option of prune'],
-  ['prune', { savePlan: 'plan.json' }, 'pass "dryRun" too'],
-  ['repair', { clusters: [A] }, '"clusters" is no option of repair'],
+  ['prune', { dryrun: true }, '"dryrun" is not a known option of prune'],
+  ['prune', { savePlan: 'plan.json' }, 'Also set "dryRun"'],
+  ['repair', { clusters: [A] }, '"clusters" is not a known option of repair'],
   ['keep', {}, 'keep needs the option "cluster"'],
-  ['unkeep', { cluster: A, dryRun: true }, '"dryRun" is no option of unkeep'],
+  ['unkeep', { cluster: A, dryRun: true }, '"dryRun" is not a known option of unkeep'],
   ['extend', { cluster: A }, 'forMs'],
-  ['apply', { plan: 'plan.json' }, '"plan" is no option of apply'],
+  ['apply', { plan: 'plan.json' }, '"plan" is not a known option of apply'],
 ])('%s rejects %j before any request', async (call, options, message) => {
   const { library, dead, front } = await openTenant();
   dead(A);

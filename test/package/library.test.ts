@@ -49,7 +49,7 @@ test('a program audits, plans and destroys', async () => {
   const before = await clusters();
   expect(before).toContain(cluster);
 
-  await expect(cloud.destroy({ cluster, dryRun: true })).rejects.toThrow(/"dryRun" is no option/);
+  await expect(cloud.destroy({ cluster, dryRun: true })).rejects.toThrow(/"dryRun" is not a known option/);
   await expect(cloud.destroy({ cluster, aliases: 'mine' })).rejects.toThrow(/"aliases" must be a list/);
   await expect(cloud.destroy({ cluster: '' })).rejects.toThrow(UsageError);
   const plan = await cloud.plan({ cluster });
@@ -65,9 +65,11 @@ test('a program audits, plans and destroys', async () => {
 
 test('a misspelt setting or provider is refused before any login', async () => {
   await expect(connect({ provider: 'openstack', settings: { clod: 'a' }, env: {} })).rejects.toThrow(
-    /"clod" is no setting/,
+    /"clod" is not a known setting/,
   );
-  await expect(connect({ provider: 'openstack', cloud: 'a', env: {} })).rejects.toThrow(/"cloud" is no option/);
+  await expect(connect({ provider: 'openstack', cloud: 'a', env: {} })).rejects.toThrow(
+    /"cloud" is not a known option/,
+  );
   await expect(connect({ provider: 'aws', env: {} })).rejects.toThrow(/no provider "aws"/);
 });
 

@@ -128,5 +128,5 @@ it('names a suspected resource, however much the cluster borrows', async () => {
   const port = thing('port/wide', { of: DEAD, links: networks.flatMap((key) => uses(key)) });
   const cloud = put(tenant(), port, ...networks.map((key) => thing(key)));
   const { stdout } = await text(cloud, ['destroy', '--cluster-id', DEAD, '--dry-run']);
-  expect(stdout).toMatch(/Staying \(51\):\n +volume dead-x7k2p-backup +suspected/);
+  expect(stdout).toMatch(/belong to the cluster \(1\):\n.*\n +volume +dead-x7k2p-backup/);
 });

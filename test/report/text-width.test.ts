@@ -1,32 +1,39 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
-import { alignColumns, wrapAllNames } from '../../src/report/text-layout.ts';
+import { layOut } from '../../src/report/layout.ts';
 import { createWidthMeasurer, fitToWidth } from '../../src/report/text-width.ts';
 
 const CAFE = 'cafe\u0301';
 
+const alignColumns = (rows) =>
+  layOut([{ rows, indent: 0 }])
+    .trimEnd()
+    .split('\n');
+
 describe('columns', () => {
   test('line up after wide characters, combining accents and emoji', () => {
     const rows = ['web-01', '本番', CAFE, '👩‍💻'].map((name) => [name, 'port']);
-    expect(alignColumns(rows, '')).toEqual(['web-01  port', '本番    port', `${CAFE}    port`, '👩‍💻      port']);
+    expect(alignColumns(rows)).toEqual(['web-01  port', '本番    port', `${CAFE}    port`, '👩‍💻      port']);
   });
 
-  test('are at most 48 wide, and a wider cell shifts only its own row', () => {
-    const wide = '本'.repeat(30);
+  test('are at most 72 wide, and a wider cell shifts only its own row', () => {
+    const wide = '本'.repeat(40);
     const rows = [wide, 'a'].map((name) => [name, 'port']);
-    expect(alignColumns(rows, '')).toEqual([`${wide}  port`, `${'a'.padEnd(48)}  port`]);
+    expect(alignColumns(rows)).toEqual([`${wide}  port`, `${'a'.padEnd(72)}  port`]);
   });
 
   test('measure a control character as the escape that is printed for it', () => {
     const rows = ['\u001b[1m', 'a'].map((name) => [name, 'port']);
-    expect(alignColumns(rows, '')).toEqual(['\\u001b[1m  port', 'a          port']);
+    expect(alignColumns(rows)).toEqual(['\\u001b[1m  port', 'a          port']);
   });
 });
 
-test('a list of names wraps by its width on the screen', () => {
-  const entries = Array.from({ length: 6 }, () => ({ id: 'id', name: '本'.repeat(15) }));
-  expect(wrapAllNames(entries, '').map((line) => stringWidth(line))).toEqual([95, 94]);
+test('a paragraph wraps by its width on the screen', () => {
+  const lines = layOut([Array(6).fill('本'.repeat(15)).join(' ')], { width: 96 })
+    .trimEnd()
+    .split('\n');
+  expect(lines.map((line) => stringWidth(line))).toEqual([92, 92]);
 });
 
 test.each([

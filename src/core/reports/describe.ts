@@ -110,7 +110,7 @@ function explainSuspect({ ownership, cluster }: Plan, resource: Resource): Parti
       ownership,
       cluster,
       resource,
-      (options) => phrase`${joinPhrases(options, ' or ')} deletes it`,
+      (options) => phrase`to delete it with the cluster, use ${joinPhrases(options, ' or ')}`,
     ),
   };
 }

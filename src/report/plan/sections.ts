@@ -1,7 +1,7 @@
 // The sections of a plan or a result in the text format.
 import { formatName, listNames } from '../../core/inventory.ts';
 import type { Entry, Report } from '../../core/reports/model.ts';
-import { toSentence } from '../../core/words.ts';
+import { joinWithAnd, toSentence } from '../../core/words.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { type Layout, type Part, section, type TextTable } from '../layout.ts';
 import { compareByKindAndName, tabulate } from '../text-parts.ts';
@@ -9,6 +9,7 @@ import { formatBlock } from '../wording.ts';
 import { filterByState, groupByAction } from './entries.ts';
 
 const MAX_NAMES_IN_A_SENTENCE = 4;
+const MAX_NAMES_WITHOUT_TABLE = 3;
 
 const PROBLEM_HEADINGS: readonly (readonly [Entry['state'], string])[] = [
   ['unconfirmed', 'Unconfirmed: the delete was sent, but its result was not seen'],
@@ -41,10 +42,11 @@ export function renderDeletions(report: Report, layout: Layout): Part[] {
 export function tabulateDeletions(entries: readonly Entry[], layout: Layout): TextTable {
   const byEvidence = groupBy(entries, (entry) => `${entry.kind} ${formatEvidence(entry)}`);
   function getGroupKey(entry: Entry): string {
-    // An ownership tag that several resources share gets a row of its own. Other evidence may differ for each resource,
+    // Each ownership tag gets a row of its own. Other evidence may differ for each resource,
     // so it is grouped by its first few words, which come before any name.
     const evidence = formatEvidence(entry);
-    const isSharedTag = entry.verdict === 'marked' && (byEvidence.get(`${entry.kind} ${evidence}`)?.length ?? 0) > 1;
+    const isShared = (byEvidence.get(`${entry.kind} ${evidence}`)?.length ?? 0) > 1;
+    const isSharedTag = entry.verdict === 'marked' && (isShared || evidence.startsWith('tag '));
     return `${entry.order} ${entry.verdict} ${isSharedTag ? evidence : evidence.split(' ', evidence.startsWith('it ') ? 4 : 1).join(' ')}`;
   }
   function formatSharedEvidence(first: Entry, group: readonly Entry[]): string {
@@ -133,9 +135,12 @@ export function renderProblems(report: Report, { verbose }: Layout): Part[] {
     const rows = entries
       .toSorted(compareByKindAndName)
       .map(({ kind, name, id }) => [kind, name || id, verbose ? id : '']);
-    // A locked server, for example, is its own cause. A table would only repeat its name.
-    if (!verbose && entries.length === 1 && reason.includes(formatName(entries[0] as Entry)))
-      return [`  ${formatBlock({ reason, remedy })}`];
+    // Each locked server, for example, is a cause of its own. A table for each would fill many screens.
+    if (!verbose && entries.length <= MAX_NAMES_WITHOUT_TABLE) {
+      const others = entries.filter((entry) => !reason.includes(formatName(entry)));
+      const affected = others.length ? [`    This affects ${joinWithAnd(others.map(formatName))}.`] : [];
+      return [`  ${formatBlock({ reason, remedy })}`, ...affected];
+    }
     return [
       ...(index ? [''] : []),
       `  ${toSentence(reason)}`,

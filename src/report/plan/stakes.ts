@@ -16,6 +16,13 @@ const STATES: Readonly<Record<ClusterState, string>> = {
   unknown: 'may be running',
 };
 
+const STATE_LABELS: Readonly<Record<ClusterState, string>> = {
+  running: 'running',
+  stopped: 'stopped',
+  remains: 'with no machines left',
+  unknown: 'possibly running',
+};
+
 const MAX_UNLISTED_NAMED = 3;
 
 export function formatDataAtStake({ count, gb, unsized, unlisted }: DataTotal): string {
@@ -28,10 +35,11 @@ export function formatDataAtStake({ count, gb, unsized, unlisted }: DataTotal): 
   return parts.filter(Boolean).join(', and ') + (unread ? `, and possibly more (${unread})` : '');
 }
 
-function describeCluster({ state, ageSeconds, caution, extendedUntil }: Report): string[] {
+function describeCluster({ state, ageSeconds, caution, extendedUntil, tags }: Report): string[] {
   if (state === undefined) return [];
+  const subject = tags ? 'The tagged group' : 'The cluster';
   return [
-    `The cluster ${STATES[state]}, and ${ageSeconds === undefined ? 'its age is unknown' : `is ${formatAge(ageSeconds)} old`}.`,
+    `${subject} ${STATES[state]}, and ${ageSeconds === undefined ? 'its age is unknown' : `is ${formatAge(ageSeconds)} old`}.`,
     ...(caution ? [`Warning: ${toSentence(caution)}`] : []),
     ...(extendedUntil ? [`Warning: The cluster has been extended until ${extendedUntil}.`] : []),
   ];
@@ -40,10 +48,12 @@ function describeCluster({ state, ageSeconds, caution, extendedUntil }: Report):
 function describeClusters(clusters: readonly Report[]): string[] {
   const ages = clusters.flatMap(({ ageSeconds }) => ageSeconds ?? []);
   const states = formatCounts(
-    countOccurrences(clusters.flatMap(({ state, resources }) => (resources.length && state) || [])),
+    countOccurrences(
+      clusters.flatMap(({ state, resources }) => (resources.length && state ? STATE_LABELS[state] : [])),
+    ),
   );
   return states
-    ? [`Clusters by state: ${states}.${ages.length ? ` The youngest is ${formatAge(Math.min(...ages))} old.` : ''}`]
+    ? [`Selected clusters: ${states}.${ages.length ? ` The youngest is ${formatAge(Math.min(...ages))} old.` : ''}`]
     : [];
 }
 

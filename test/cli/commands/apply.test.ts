@@ -101,15 +101,15 @@ describe('a saved plan', () => {
     const file = fileWith(before + bad + rest.join(good));
     const line = (objectsAbove ? before.slice(0, before.lastIndexOf('{')) : before).split('\n').length;
     const { code, stderr } = await text(sites({ a: tenant() }), ['apply', file, '--yes']);
-    expect([code, stderr]).toEqual([2, expect.stringContaining(`${file}, line ${line}: it is damaged at`)]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining(`${file}, line ${line}: the field`)]);
   });
 
   it.each([
-    ['a newer version', { schemaVersion: 3 }, 'has version 3'],
-    ['a printed plan', { type: 'plan' }, 'make one with destroy --dry-run --save-plan'],
-    ['a damaged list', { resources: [{}] }, 'is damaged at resources.0.key'],
-    ['a keep rule that it cannot honour', { keep: [{ olderThan: '1d' }] }, 'is damaged at keep.0'],
-    ['an id that names nobody', { cluster: 'kubernetes' }, 'cannot be a cluster id'],
+    ['a newer version', { schemaVersion: 3 }, 'has format version 3'],
+    ['a printed plan', { type: 'plan' }, 'Create one with cloudreap destroy --dry-run --save-plan'],
+    ['a damaged list', { resources: [{}] }, 'resources.0.key is not valid'],
+    ['a keep rule that it cannot honour', { keep: [{ olderThan: '1d' }] }, 'keep.0 is not valid'],
+    ['an id that names nobody', { cluster: 'kubernetes' }, 'cannot be used as a cluster id'],
   ])('is refused for %s', async (_, fault, cause) => {
     const cloud = tenant();
     const run = await text(sites({ a: cloud }), ['apply', fileWith({ ...read(VERSION_1), ...fault }), '--yes']);
@@ -147,7 +147,7 @@ describe('apply', () => {
     const { exitCode, resources, notes } = await apply(change(cloud, 'volume/dead-pv', facts), file);
     expect([exitCode, deadIn(cloud)]).toEqual([0, ['volume/dead-pv']]);
     expect(entryOf(resources, 'volume/dead-pv')).toMatchObject({ verdict, state: 'stays' });
-    expect(notes).toEqual([expect.stringContaining('skipped volume dead-pv')]);
+    expect(notes).toEqual([expect.stringContaining('volume dead-pv is in the saved plan, but was skipped')]);
   });
 
   it('leaves what the plan does not list, with what that needs, and exits 1', async () => {
@@ -156,7 +156,7 @@ describe('apply', () => {
     put(cloud, thing('port/dead-new', { of: DEAD, links: uses('network/dead-net') }));
     const { exitCode, notes } = await apply(cloud, file);
     expect([exitCode, deadIn(cloud)]).toEqual([1, ['network/dead-net', 'port/dead-new']]);
-    expect(notes).toEqual([expect.stringContaining('has grown by 1')]);
+    expect(notes).toEqual([expect.stringContaining('has 1 new resource since')]);
   });
 
   it('exits 1 too if what is new is blocked, but not if it is kept on purpose', async () => {
@@ -167,7 +167,7 @@ describe('apply', () => {
     put(cloud, thing('network/dead-new', { of: DEAD }), thing('server/debug', { links: uses('network/dead-new') }));
     const { exitCode, notes, resources } = await apply(cloud, file);
     expect([exitCode, entryOf(resources, 'network/dead-new').state]).toEqual([1, 'blocked']);
-    expect(notes).toEqual([expect.stringContaining('has grown by 1')]);
+    expect(notes).toEqual([expect.stringContaining('has 1 new resource since')]);
   });
 
   it('leaves what the plan showed as staying, though it is free now', async () => {

@@ -39,7 +39,10 @@ describe('an audit', () => {
       'volume/dead-pv': 'remains',
       [`volume/${DEAD}-backup`]: 'suspected',
     });
-    expect(entryOf(leaks, 'port/worker-0').evidence).toEqual(['part of server worker', 'lacks the cluster tag']);
+    expect(entryOf(leaks, 'port/worker-0').evidence).toEqual([
+      'part of server worker',
+      'it is missing an ownership tag (the cluster tag)',
+    ]);
     expect(keysOf(unowned)).toEqual(['volume/scratch']);
     expect(producers[0]).toEqual({
       producer: 'machine-api',
@@ -69,7 +72,7 @@ describe('an audit', () => {
     put(cloud, thing('server/debug', { links: uses('network/dead-net') }));
     const { leaks } = await audit(cloud);
     expect(keysOf(leaks)).not.toContain('volume/dead-pv');
-    expect(entryOf(leaks, 'network/dead-net').reason).toBe("server debug is not the cluster's");
+    expect(entryOf(leaks, 'network/dead-net').reason).toBe('server debug does not belong to the cluster');
   });
 
   it("lists a dead cluster's tag on a borrowed network, and not the network", async () => {
@@ -87,7 +90,7 @@ describe('an audit', () => {
     const cautionOf = async (...flags: string[]) =>
       entryOf((await audit(cloud, ...flags)).leaks, 'port/dead-api').caution;
     expect([await cautionOf(), await cautionOf('--min-age', '10m')]).toEqual([
-      expect.stringContaining('yet to come'),
+      expect.stringContaining('may still be installing'),
       undefined,
     ]);
     expect((await text(cloud, ['audit'])).stdout).toMatch(/dead-api.*may be an install under way/);
@@ -154,7 +157,7 @@ describe('the command of a leak', () => {
     const provider = sites({ "a b'c": cloud, other: tenant() });
     const { leaks } = await json(provider, ['audit'], { env: { SITE: "a b'c" } });
     const words = wordsOf(entryOf(leaks, `volume/${odd}`).command);
-    expect((await text(provider, words, { env: { SITE: 'other' } })).stderr).toContain('pass --yes');
+    expect((await text(provider, words, { env: { SITE: 'other' } })).stderr).toContain('Use --yes');
     await json(provider, [...words, '--yes'], { env: { SITE: 'other' } });
     expect(cloud.keys().filter((key) => key.includes('dead'))).toEqual([`volume/${DEAD}-backup`]);
   });
@@ -163,14 +166,14 @@ describe('the command of a leak', () => {
     'warns in %s that it takes a running cluster',
     async (format) => {
       const { stdout } = await text(tenant(), ['audit', '--cluster-id', LIVE, '--format', format]);
-      expect(stdout).toContain('destroys the whole cluster, which is running');
+      expect(stdout).toContain('destroys the whole cluster and not only the listed resources');
     },
   );
 
   it("warns that a controller's name may be a live cluster's", async () => {
     const claims = [{ cluster: 'prod', strength: 'mark', evidence: 'metadata', nameKind: 'controller' }];
     const { leaks } = await audit(new MemoryCloud([thing('volume/v', { createdAt: '2020-01-31T00:00:00Z', claims })]));
-    expect(leaks[0].caution).toContain('alias');
+    expect(leaks[0].caution).toContain('Check that no running cluster uses it');
   });
 
   it.each(['--yes', 'a b', 'a\u202eb', 'a\\'])('is left out for the id %j', async (id) => {
@@ -240,8 +243,8 @@ describe('--compare', () => {
 
   it.each([
     ['{"type": "plan"}', 'is not an audit'],
-    ['{"type": "audit", "schemaVersion": 2}', 'has version 2'],
-    ['{"type": "audit", "schemaVersion": 1}', 'is damaged at generatedAt'],
+    ['{"type": "audit", "schemaVersion": 2}', 'has format version 2'],
+    ['{"type": "audit", "schemaVersion": 1}', 'generatedAt is not valid'],
   ])('refuses %s', async (content, cause) => {
     const { code, stderr } = await text(tenant(), ['audit', '--compare', fileWith(content)]);
     expect([code, stderr]).toEqual([2, expect.stringContaining(cause)]);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { providers } from '../../../providers/index.ts';
 import { demos } from '../../../simulators/index.ts';
@@ -24,12 +25,30 @@ describe('the demo', () => {
     const cloud = tenant();
     const [{ seen, io }, cwd] = [scripted(cloud), scratchDir()];
     const { code, stdout } = await cli(['demo', '--provider', 'memory', '--out', 'report.html'], { ...io, cwd });
-    expect([code, stdout]).toEqual([0, expect.stringMatching(/Leaks found: 2.*Plan: .*Destroyed: .*Leaks found: 1/s)]);
+    expect([code, stdout]).toEqual([
+      0,
+      expect.stringMatching(/Checked 2 clusters.*Plan: .*Destroyed: .*\$ cloudreap list\n.*\nlive-/s),
+    ]);
     expect(readFileSync(join(cwd, 'report.html'), 'utf8')).toContain('dead-net');
     expect(seen).toEqual({
       closed: true,
-      envs: Array(5).fill({ OWN: '1', XDG_STATE_HOME: expect.stringContaining('cloudreap-demo-') }),
+      envs: Array(5).fill({
+        OWN: '1',
+        CLOUDREAP_CONFIG: 'none',
+        XDG_STATE_HOME: expect.stringContaining('cloudreap-demo-'),
+      }),
     });
+  });
+
+  it('fits two screens, deletes ports before their servers, and leaves the neighbour whole', async () => {
+    const chunks: string[] = [];
+    const screen = new PassThrough().on('data', (chunk) => chunks.push(String(chunk)));
+    const { code } = await cli(['demo'], { stdout: screen, stderr: screen, env: { COLUMNS: '100' } });
+    const output = chunks.join('');
+    expect([code, output.split('\n').length <= 90], output).toEqual([0, true]);
+    expect(output).toMatch(/Deleted port \S+-master-0-0\n.*Deleted server \S+-master-0\n/s);
+    expect(output).toMatch(/Plan: (\d+) to delete.*Starting: \1 to delete.*Destroyed: \1 deleted/s);
+    expect(output).toMatch(/staging-m4n5q +running +2d +(\d+) .*staging-m4n5q +running +2d +5 +\1 /s);
   });
 
   it('stops at a command that fails, and fails with it', async () => {
@@ -41,7 +60,7 @@ describe('the demo', () => {
 
   it('names the clouds that it has', async () => {
     const { code, stderr } = await cli(['demo', '--provider', 'constructor']);
-    expect([code, stderr]).toEqual([2, expect.stringContaining('choose from openstack')]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('Choose from openstack')]);
   });
 });
 

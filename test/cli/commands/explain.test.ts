@@ -19,8 +19,8 @@ describe('explain', () => {
       waitedForBy: ['server/worker'],
     });
     const { stdout } = await text(cloud, ['explain', 'worker-0']);
-    expect(stdout).toMatch(/Verdict +inherited, for cluster live-b2c4d/);
-    expect(stdout).toMatch(/Waits for +port t\n +Waiting for it +server worker/);
+    expect(stdout).toMatch(/Owner +cluster live-b2c4d, through its parent/);
+    expect(stdout).toMatch(/Deleted after +port t\n +Deleted before +server worker/);
     expect(cloud.writes).toEqual([]);
   });
 
@@ -51,7 +51,7 @@ describe('explain', () => {
     const cloud = put(tenant(), thing('server/debug', { links: uses('network/dead-net') }));
     expect(await explain(cloud, 'dead-net')).toMatchObject({ state: 'blocked', heldBy: ['server/debug'] });
     expect((await explain(cloud, 'debug')).holds).toContain('network/dead-net');
-    expect((await text(cloud, ['explain', 'dead-net'])).stdout).toContain('pass --include debug');
+    expect((await text(cloud, ['explain', 'dead-net'])).stdout).toContain('use --include debug');
   });
 
   it("judges as another cluster's destroy would", async () => {
@@ -68,8 +68,8 @@ describe('explain', () => {
   });
 
   it.each([
-    [DEAD, `${DEAD} is a cluster; destroy --cluster-id ${DEAD} --dry-run`],
-    ['SCRAT', 'close to it: volume scratch'],
+    [DEAD, `is a cluster, not a resource. To list its resources, run cloudreap destroy --cluster-id ${DEAD} --dry-run`],
+    ['SCRAT', 'a similar name or id: volume scratch'],
   ])('says what %s may have meant, and explains nothing in its place', async (word, note) => {
     const report = await json(tenant(), ['explain', word]);
     expect([report.resources, report.notes]).toEqual([[], [expect.stringContaining(note)]]);
@@ -79,7 +79,7 @@ describe('explain', () => {
   it('tells absent from unknown', async () => {
     const cloud = tenant();
     expect(await json(cloud, ['explain', 'nope'])).toMatchObject({ outcome: 'nothing-found', exitCode: 0 });
-    expect((await text(cloud, ['explain', 'nope'])).stdout).toContain('Looked at: network');
+    expect((await text(cloud, ['explain', 'nope', '--verbose'])).stdout).toContain('Scanned: network');
     cloud.unreadable.add('volume');
     expect(await json(cloud, ['explain', 'scratch'])).toMatchObject({ outcome: 'incomplete', exitCode: 1 });
     expect((await text(cloud, ['explain', ''])).code).toBe(2);

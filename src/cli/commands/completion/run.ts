@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander';
+import { suggestedArguments } from '../../command.ts';
 import type { Context } from '../../context.ts';
-import { commands as specs } from '../index.ts';
 
 /** What the shell offers for a value: one of some words, or a path. An empty list offers nothing. */
 type Values = readonly string[] | 'file' | 'dir';
@@ -44,7 +44,7 @@ export async function run(context: Context, _flags: object, [shell = '']: string
   const entries = [program, ...commands].map((one): Entry => {
     const [operand] = one.registeredArguments;
     const isFile = /^(plan|file)$/i.test(operand?.name() ?? '');
-    const suggested = specs.find(({ name }) => name === one.name())?.suggestedArguments;
+    const suggested = suggestedArguments.get(one);
     const operands = suggested ?? operand?.argChoices ?? (isFile ? 'file' : []);
     const options = one.createHelp().visibleOptions(one);
     return {
