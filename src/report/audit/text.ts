@@ -108,7 +108,9 @@ function renderLeaks(leaks: readonly Leak[], view: View): Part[] {
       Evidence: ({ evidence, type }) => (view.verbose || type !== 'missing-mark' ? (evidence[0] ?? '') : ''),
     },
   });
-  const blocks = new Set(leaks.flatMap((leak) => formatBlock(leak) ?? []));
+  // A suspected resource's remedy only repeats the flag that its command already has.
+  const kept = leaks.filter(({ reason, command }) => reason !== undefined || command === undefined);
+  const blocks = new Set(kept.flatMap((leak) => formatBlock(leak) ?? []));
   const commands = [...groupBy(leaks, ({ command }) => command).values()].flatMap((group): Part[] => {
     const { command, caution } = group[0] as Leak;
     const warnings = caution ? [`    ${command ? 'Warning: ' : ''}${toSentence(caution)}`] : [];

@@ -93,7 +93,7 @@ describe('an audit', () => {
       expect.stringContaining('may still be installing'),
       undefined,
     ]);
-    expect((await text(cloud, ['audit'])).stdout).toMatch(/dead-api.*may be an install under way/);
+    expect((await text(cloud, ['audit'])).stdout).toMatch(/dead-api.*Warning: This cluster may still be installing/s);
   });
 
   it('narrows to one cluster', async () => {

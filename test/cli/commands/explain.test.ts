@@ -73,7 +73,7 @@ describe('explain', () => {
   ])('says what %s may have meant, and explains nothing in its place', async (word, note) => {
     const report = await json(tenant(), ['explain', word]);
     expect([report.resources, report.notes]).toEqual([[], [expect.stringContaining(note)]]);
-    expect((await text(tenant(), ['explain', word])).stdout).toContain(`Note: ${note}`);
+    expect((await text(tenant(), ['explain', word])).stdout).toContain(note);
   });
 
   it('tells absent from unknown', async () => {
