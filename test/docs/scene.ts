@@ -3,7 +3,9 @@ import { mkdirSync, copyFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { providers } from '../../providers/index.ts';
+import { SimulatedNamespace } from '../../simulators/kubernetes/namespace.ts';
 import { csi, openshift, persistentVolume, service } from '../../simulators/kubernetes/objects.ts';
+import { kubeconfigFor } from '../../simulators/kubernetes/server.ts';
 import { SimulatedOpenStack } from '../../simulators/openstack/index.ts';
 import {
   providerIds,
@@ -13,7 +15,7 @@ import {
   seedService,
   seedSite,
 } from '../../simulators/openstack/producers.ts';
-import { Front } from '../../simulators/shared/server.ts';
+import { Front, json, listen, type Simulator } from '../../simulators/shared/server.ts';
 import { simulatedKube } from '../prune/support.ts';
 import { scratchDir } from '../support/cli.ts';
 import { inProcess } from '../support/in-process.ts';
@@ -21,6 +23,34 @@ import { inProcess } from '../support/in-process.ts';
 export const NOW = Date.parse('2030-01-14T09:00:00Z');
 const HOUR = 3_600_000;
 const ORIGIN = 'https://cloud.example.com';
+
+/** The sweep whose notice a cluster's owner receives. */
+const OPERATOR_CONFIG = {
+  targets: [
+    { name: 'ci', provider: 'openstack', cloud: 'ci', sweep: { select: ['ci-nightly-*'], ttl: '5d', grace: '24h' } },
+  ],
+  notify: [{ url: { file: 'webhook-url' } }],
+  owners: { tags: ['owner'] },
+};
+
+async function serve(simulator: Simulator): Promise<string> {
+  const server = await listen(new Front(simulator));
+  onTestFinished(() => server.close());
+  return server.url;
+}
+
+async function startWebhook(): Promise<{ url: string; readLastText: () => string }> {
+  let lastText = '';
+  const url = await serve({
+    classify: () => ({ service: 'webhook', write: true }),
+    handle({ body }) {
+      lastText = JSON.parse(body).text;
+      return json(200, {});
+    },
+  });
+  // Slack does not show the zero-width spaces that prevent links.
+  return { url, readLastText: () => lastText.replaceAll('\u200b', '') };
+}
 
 export async function startScene() {
   vi.useFakeTimers({ toFake: ['Date'], now: NOW, shouldAdvanceTime: true, advanceTimeDelta: 1 });
@@ -88,16 +118,32 @@ export async function startScene() {
     user_domain_name: 'Default',
     project_domain_name: 'Default',
   };
-  writeFile('.config/openstack/clouds.yaml', JSON.stringify({ clouds: { ci: { auth } } }));
-  writeFile(
-    'install/metadata.json',
-    JSON.stringify({ clusterName: 'ci-nightly', infraID: 'ci-nightly-x7k2p', openstack: { cloud: 'ci' } }),
-  );
+  const clouds = JSON.stringify({ clouds: { ci: { auth } } });
+  const metadata = JSON.stringify({
+    clusterName: 'ci-nightly',
+    infraID: 'ci-nightly-x7k2p',
+    openstack: { cloud: 'ci' },
+  });
+  writeFile('.config/openstack/clouds.yaml', clouds);
+  writeFile('install/metadata.json', metadata);
   copyFileSync(kube.kubeconfig, join(home, 'staging.kubeconfig'));
+
+  // Hive's hub has the Secrets of a ClusterDeployment, and another Kubernetes cluster can store a sweep's state.
+  const hub = new SimulatedNamespace('ci-nightly');
+  hub.secret('openstack-creds', { 'clouds.yaml': clouds });
+  hub.secret('openstack-certs', {});
+  hub.secret('ci-nightly-metadata-json', { 'metadata.json': metadata });
+  writeFile('hub.kubeconfig', kubeconfigFor({ server: await serve(hub) }));
+  writeFile('ops.kubeconfig', kubeconfigFor({ server: await serve(new SimulatedNamespace('cloudreap')) }));
+
+  const webhook = await startWebhook();
+  writeFile('operator/config.yaml', JSON.stringify(OPERATOR_CONFIG));
+  writeFile('operator/webhook-url', webhook.url);
   const front = new Front(cloud);
   return {
     home,
     writeFile,
+    webhook,
     providers: providers.map((entry) => inProcess(entry, front)),
   };
 }
