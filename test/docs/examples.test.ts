@@ -79,6 +79,20 @@ async function startShell() {
   };
 }
 
+interface Comparison {
+  shown: Shown;
+  real: string;
+  label: string;
+}
+
+function replaceOutput(page: string, outdated: readonly Comparison[]): void {
+  let source = readFileSync(page, 'utf8');
+  // The last block is replaced first, so that the offsets of the others stay valid.
+  for (const { shown, real } of outdated.toReversed())
+    source = source.slice(0, shown.start) + real + source.slice(shown.start + shown.text.length);
+  if (outdated.length) writeFileSync(page, source);
+}
+
 const listExamples = (page: string) =>
   findExamples(readFileSync(page, 'utf8')).filter((one) => isGuide(page) || one.type !== 'command' || one.output);
 
@@ -87,29 +101,25 @@ it.each(pages.filter((page) => listExamples(page).some(({ type }) => type === 'c
   async (page) => {
     const examples = listExamples(page);
     const shell = await startShell();
-    const outdated = [];
-    function compare(shown: Shown, real: string, label: string): void {
-      if (isExcerpt(shown.text, real)) return;
-      if (!process.env.UPDATE_DOCS) expect(shown.text, label).toBe(real);
-      outdated.unshift({ ...shown, real });
-    }
+    const comparisons: Comparison[] = [];
     let now = NOW;
     for (const [index, example] of examples.entries()) {
       if (example.type === 'file') shell.writeFile(example.name, example.text);
       if (example.type === 'wait') now += parseDuration(example.duration, page);
-      if (example.type === 'notice') compare(example.output, shell.readNotice(), 'the notice');
+      if (example.type === 'notice')
+        comparisons.push({ shown: example.output, real: shell.readNotice(), label: 'the notice' });
       if (example.type !== 'command') continue;
       now += MINUTE;
       vi.setSystemTime(now);
       const { output, code } = await shell.run(example.line);
       // A command that fails on purpose has to be followed by one that shows its exit code.
       if (examples[index + 1]?.['line'] !== 'echo $?') expect(code, `${example.line}\n${output}`).toBe(0);
-      if (example.output) compare(example.output, output, example.line);
+      if (example.output) comparisons.push({ shown: example.output, real: output, label: example.line });
     }
-    for (const { text, start, real } of outdated) {
-      const source = readFileSync(page, 'utf8');
-      writeFileSync(page, source.slice(0, start) + real + source.slice(start + text.length));
-    }
+    const outdated = comparisons.filter(({ shown, real }) => !isExcerpt(shown.text, real));
+    if (process.env.UPDATE_DOCS) return replaceOutput(page, outdated);
+    const [first] = outdated;
+    expect(first?.shown.text, first?.label).toBe(first?.real);
   },
 );
 
