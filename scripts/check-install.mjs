@@ -53,7 +53,7 @@ function run(cwd, command, ...args) {
 
 function checkProgram(how, program, version) {
   assert.equal(run(scratch, program, '--version').trim(), version);
-  assert.match(run(scratch, program, 'demo'), /verified|destroyed/i);
+  assert.match(run(scratch, program, 'demo'), /^Destroyed: .*A final scan found nothing left to delete/m);
   console.log(`ok: cloudreap demo runs when installed from ${how}`);
 }
 

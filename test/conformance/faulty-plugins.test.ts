@@ -56,25 +56,29 @@ function start({ facts, kind, swallowsErrors }: Faults) {
 const PLUGINS: [string, Faults, RegExp | undefined][] = [
   ['no fault', {}, undefined],
   ['no fresh read, as in 0.1.0', { kind: () => ({ reread: undefined }) }, undefined],
-  ['a misspelt scope', { facts: { needs: ['disk'] } }, /needs "disk", which is none of its scopes/],
+  ['a misspelt scope', { facts: { needs: ['disk'] } }, /needs the scope "disk", which is not one of its scopes/],
   [
     'a claim with the controllerName of 0.2.0',
     { facts: { claims: [{ cluster: 'demo', strength: 'mark', evidence: 'tag', controllerName: true }] } },
     /has controllerName\. Set nameKind/,
   ],
   ['a time without a zone', { facts: { createdAt: '2026-01-01T00:00:00' } }, /createdAt/],
-  ['a failed listing that counts as empty', { swallowsErrors: true }, /api is down, and the scan has no gap/],
-  ['a fresh read from a cache', { kind: () => ({ reread: async (one) => [one] }) }, /although it bore a keep mark/],
-  ['a fresh read that finds nothing', { kind: () => ({ reread: async () => [] }) }, /a fresh read does not show it/],
+  [
+    'a failed listing that counts as empty',
+    { swallowsErrors: true },
+    /api is down, but the scan reported no failed listing/,
+  ],
+  ['a fresh read from a cache', { kind: () => ({ reread: async (one) => [one] }) }, /although it had a keep tag/],
+  ['a fresh read that finds nothing', { kind: () => ({ reread: async () => [] }) }, /a fresh read did not return it/],
   [
     'a delete that is only said to be conditional',
     { kind: () => ({ isConditional: () => true }) },
-    /although it bore a keep mark/,
+    /although it had a keep tag/,
   ],
   [
     'a delete that takes more',
     { kind: (all) => ({ remove: async () => (all.clear(), 'gone') }) },
-    /a destroy removes what is the cluster's/,
+    /a destroy removes the cluster's resources/,
   ],
   [
     'a delete that fails on what has gone',

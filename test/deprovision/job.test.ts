@@ -88,16 +88,16 @@ describe('the arguments', () => {
     ['deprovision gcp --region us --network-project-id  --loglevel debug id', 'on GCP ("gcp")'],
     ['deprovision ibmcloud --region us --base-domain x id', 'on IBM Cloud'],
     ['aws-tag-deprovision --region us --hosted-zone-role  --loglevel debug kubernetes.io/cluster/id=owned', 'on AWS'],
-    ['deprovision', 'pass either'],
-    ['deprovision openstack', 'pass either'],
-    ['deprovision openstack a b', 'pass either'],
-    ['deprovision openstack a --metadata-json-secret-name b', 'pass either'],
+    ['deprovision', 'needs either --metadata-json-secret-name'],
+    ['deprovision openstack', 'needs either --metadata-json-secret-name'],
+    ['deprovision openstack a b', 'needs either --metadata-json-secret-name'],
+    ['deprovision openstack a --metadata-json-secret-name b', 'needs either --metadata-json-secret-name'],
     ['deprovision openstack kubernetes', 'default name'],
     ['deprovision openstack ', 'is empty'],
-    ['deprovision openstack a --dryrun', 'no flag --dryrun'],
-    ['deprovision --shadow=true --metadata-json-secret-name b', 'no flag --shadow\n'],
-    ['deprovision openstack a --cloud --dry-run', 'is its value missing'],
-    ['deprovision azure a --cloud b', 'only with "deprovision openstack ID"'],
+    ['deprovision openstack a --dryrun', 'does not support the flag --dryrun'],
+    ['deprovision --shadow=true --metadata-json-secret-name b', 'does not support the flag --shadow\n'],
+    ['deprovision openstack a --cloud --dry-run', 'Is its value missing'],
+    ['deprovision azure a --cloud b', 'only be used with "deprovision openstack ID"'],
     ['deprovision --metadata-json-secret-name b', 'CLUSTERDEPLOYMENT_NAMESPACE is not set'],
   ])('%s is refused', async (line, words) => {
     const result = await cli(line.split(' '));
@@ -121,7 +121,7 @@ describe('the arguments', () => {
 
   it('leave an empty --cloud to OS_CLOUD', async () => {
     const job = await jobFor({ ...(await onOpenStack()), flags: ['--cloud', ''] }, 'legacy');
-    expect((await job.run()).stderr).toContain('has several clouds');
+    expect((await job.run()).stderr).toContain('lists several clouds');
     expectExit(await job.run({ env: { OS_CLOUD: 'hive' } }), 0);
   });
 });
@@ -158,15 +158,15 @@ describe('the Secrets', () => {
     const section = { VCenters: [{ vCenter: cloud.host }, { vCenter: '127.0.0.1:1', password: 'REDACTED' }] };
     const job = await jobFor({ ...cloud, credentials, section });
     expectExit(await job.run(), 2);
-    expect(job.record().summary).toContain('vCenter 127.0.0.1:1 cannot be read');
+    expect(job.record().summary).toContain("cannot read the cluster's vCenter 127.0.0.1:1");
     job.settings({ retiredVcenters: ['127.0.0.1:1'] });
     expectExit(await job.run(), 0);
     expect(cloud.ids()).toEqual(cloud.others);
   });
 
   it.each([
-    [{}, 'has no key username; it has none'],
-    [{ username: 'me', password: '' }, 'key password: it is empty'],
+    [{}, 'has no key username. Available keys: none'],
+    [{ username: 'me', password: '' }, 'key password: the value is empty'],
     [{ vCenters: '- {vCenter: a, username: b}' }, 'key vCenters, line 1: this entry has no password'],
     [{ vCenters: 'vCenter: a\npassword: hunter22' }, 'expected a list'],
   ])('%j send no placeholder', async (credentials, words) => {
@@ -215,7 +215,7 @@ describe('the record', () => {
     const job = await jobFor(cloud);
     for (let count = 0; count < 1500; count++) cloud.seed.volume({ name: `${ID}-${'€'.repeat(230)}-${count}` });
     expectExit(await job.run({}, [...job.args, '--dry-run']), 3);
-    expect(job.record().summary).toMatch(/^Shadow run of.*\[cut short\]\n$/s);
+    expect(job.record().summary).toMatch(/^Shadow run of.*\[truncated\]\n$/s);
     expect(Buffer.byteLength(job.terminationLog())).toBeLessThan(4096);
   });
 

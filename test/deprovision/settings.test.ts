@@ -38,15 +38,15 @@ describe('a shadow run', () => {
 it.each([
   [{ CLOUDREAP_SHADOW: 'yes' }, {}, 'must be true or false'],
   [{ CLOUDREAP_SHADOW: '' }, {}, 'must be true or false'],
-  [{ CLOUDREAP_DRY_RUN: 'true' }, {}, 'CLOUDREAP_DRY_RUN is not read'],
-  [{ CLOUDREAP_KEEP_DATA: 'true' }, {}, 'CLOUDREAP_KEEP_DATA is not read'],
+  [{ CLOUDREAP_DRY_RUN: 'true' }, {}, 'does not read the variable CLOUDREAP_DRY_RUN'],
+  [{ CLOUDREAP_KEEP_DATA: 'true' }, {}, 'does not read the variable CLOUDREAP_KEEP_DATA'],
   [{ CLOUDREAP_SETTINGS: 'shadow:true' }, {}, 'must be a map'],
-  [{}, { shadow: 'true' }, 'has the key shadow'],
-  [{}, { 'settings.yml': 'shadow: true' }, 'has the key settings.yml'],
+  [{}, { shadow: 'true' }, 'has the unknown key shadow'],
+  [{}, { 'settings.yml': 'shadow: true' }, 'has the unknown key settings.yml'],
   [
     {},
     { 'settings.yaml': 'keepData: true\nshaddow: true' },
-    'line 2: shaddow is an unknown key; did you mean "shadow"',
+    'line 2: shaddow is an unknown key. Did you mean "shadow"',
   ],
   [{}, { 'settings.yaml': 'include: [db]' }, 'include is an unknown key'],
   [{}, { 'settings.yaml': 'azure: {resourceGroup: ours}' }, 'resourceGroup is an unknown key'],
@@ -91,7 +91,7 @@ describe('keeping', () => {
     const { job } = await scene();
     job.settings({ keep: [{ cluster: ID }] });
     expectExit(await job.run(), 3);
-    expect(job.record().summary).toContain('not gone while it is kept');
+    expect(job.record().summary).toContain('cannot be deprovisioned, because a keep tag or rule protects');
     expect(job.writes()).toEqual([]);
   });
 
@@ -126,8 +126,8 @@ describe('what is only suspected', () => {
       for (let tries = 0; tries < 2; tries++) {
         expectExit(await job.run(), 3);
         const { summary } = job.record();
-        expect(summary).toContain('volume pvc-1 holds data and is only suspected');
-        expect(summary).toContain(`"include: [${carried.id}]" to delete it, or keep it with "keepData: true"`);
+        expect(summary).toContain('Volume pvc-1 holds data and may belong to the cluster, but nothing proves it');
+        expect(summary).toContain(`"include: [${carried.id}]" to delete it. To keep it, set "keepData: true"`);
         expect(summary).toContain(`cloudreap-settings, key cluster.${ID}.yaml`);
         expect(exist(named, carried)).toEqual([true, true]);
       }
@@ -142,7 +142,7 @@ describe('what is only suspected', () => {
     const named = seed.volume({ name: `${ID}-etcd` });
     expectExit(await job.run(), 0);
     expect(exist(named)).toEqual([true]);
-    expect(job.record().summary).toContain(`volume ${ID}-etcd is suspected`);
+    expect(job.record().summary).toContain(`Volume ${ID}-etcd may belong to the cluster`);
   });
 
   it("goes with takeSuspected, but not if it is kept or may be a neighbour's", async () => {

@@ -20,14 +20,24 @@ function saved(text: string) {
 }
 
 it.each([
-  ['words for rules', CONFIG, () => `keep: [${'a,'.repeat(240_000)}]`, 'targets is missing'],
+  ['words for rules', CONFIG, () => `keep: [${'a,'.repeat(240_000)}]`, 'targets is required, but is missing'],
   ['empty rules', CONFIG, () => `${TARGET}keep: [${'{},'.repeat(240_000)}]`, 'keep[0]'],
   ['empty targets', CONFIG, () => `targets: [${'{},'.repeat(240_000)}]`, 'and many more'],
   ['unknown keys', CONFIG, () => TARGET + numbered(90_000, (n) => `k${n}: v\n`), 'is an unknown key'],
   ['stray commas', CONFIG, () => `keep: [${','.repeat(700_000)}]`, 'not valid YAML'],
   ['too many tokens', CONFIG, () => `keep: [${'a,'.repeat(1_900_000)}]`, 'limit of 750000 tokens'],
-  ['empty rows', PLAN, () => `${HEAD}"resources":[${'{},'.repeat(10_000_000)}{}]}`, 'damaged at resources.0.key'],
-  ['numbers for names', PLAN, () => `${HEAD}"connection":{"skip":[${'0,'.repeat(3_000_000)}0]}}`, 'damaged at'],
+  [
+    'empty rows',
+    PLAN,
+    () => `${HEAD}"resources":[${'{},'.repeat(10_000_000)}{}]}`,
+    'the field resources.0.key is not valid',
+  ],
+  [
+    'numbers for names',
+    PLAN,
+    () => `${HEAD}"connection":{"skip":[${'0,'.repeat(3_000_000)}0]}}`,
+    'the field createdAt is not valid',
+  ],
   ['a bare list', PLAN, () => `[${'{},'.repeat(10_000_000)}{}]`, 'is not a saved plan'],
   ["another tool's objects", PLAN, () => `{"items":[${'{},'.repeat(7_000_000)}{}]}`, 'is not a saved plan'],
 ])('a large file of %s is refused within a small heap', { timeout: 120_000 }, (_what, command, text, cause) => {

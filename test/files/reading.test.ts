@@ -48,11 +48,11 @@ describe('text', () => {
   });
 
   test.each([
-    [Buffer.from('a: 1\nb: Zoë\n', 'latin1'), /my file.yaml, line 2: .*save the file as UTF-8/],
+    [Buffer.from('a: 1\nb: Zoë\n', 'latin1'), /my file.yaml, line 2: .*save it as UTF-8/],
     [utf16('\ufeffa: 1').subarray(0, -1), /not UTF-8 or UTF-16/],
-    [utf16(clean), /line 1: .*save the file as UTF-8/],
-    [utf32(`\ufeff${clean}`), /line 1: .*save the file as UTF-8/],
-    [`${clean}\x1a`, /line 3: .*save the file as UTF-8/],
+    [utf16(clean), /line 1: .*save it as UTF-8/],
+    [utf32(`\ufeff${clean}`), /line 1: .*save it as UTF-8/],
+    [`${clean}\x1a`, /line 3: .*save it as UTF-8/],
     [Buffer.concat([Buffer.from('a: 1\n'), utf16('b: 2')]), /line 2: .*not UTF-8 or UTF-16/],
     [gzipSync('a: 1'), /compressed/],
   ])('that cannot be decoded for certain is refused (%#)', async (content, message) => {
@@ -68,7 +68,7 @@ describe('text', () => {
   });
 
   test('names why a file cannot be read', async () => {
-    expect(await refusal(readText(join(scratchDir(), 'none')))).toMatch(/none: there is no such file/);
+    expect(await refusal(readText(join(scratchDir(), 'none')))).toMatch(/none: the file does not exist/);
     expect(await refusal(readText(scratchDir()))).toMatch(/it is a folder/);
   });
 
@@ -130,7 +130,7 @@ describe('a document', () => {
 
   test.each([
     ['a:\n\tb: hunter2', /line 2: .*tab/],
-    ['a: 1\nb: 2\na: hunter2', /line 3: a key is given twice/],
+    ['a: 1\nb: 2\na: hunter2', /line 3: a key appears twice/],
     ['a: 1\nb: *hunter2', /line 2: .*quotes/],
     ['a: 1\nb: &hunter2\n', /line 2: .*quotes/],
     ['a: 1\nb: !hunter2\n', /line 2: .*quotes/],
@@ -169,7 +169,9 @@ describe('a document', () => {
   });
 
   test('named .json is held to JSON, where YAML would lose a key', async () => {
-    expect(await refusal(readDocument(saved('{\n// mine\n"a": 1}', 'f.json')))).toMatch(/line 2: .*no comments/);
+    expect(await refusal(readDocument(saved('{\n// mine\n"a": 1}', 'f.json')))).toMatch(
+      /line 2: .*comments are not allowed/,
+    );
   });
 });
 
@@ -182,13 +184,13 @@ describe('JSON', () => {
 
   test.each([
     ['', /f is empty/],
-    ['{\n"a": "hunter2",\n}', /line 3: .*a comma too many/],
+    ['{\n"a": "hunter2",\n}', /line 3: .*an extra comma/],
     ['{\n"a": hunter2}', /line 2: .*double quotes/],
     ['{\n"a": "hunter2"\n"b": 1}', /line 3: .*comma expected/],
-    ['{\n"a": "hunter2', /line 2: .*cut short/],
+    ['{\n"a": "hunter2', /line 2: .*ends unexpectedly/],
     ['{\n"a": "C:\\hunter2"}', /line 2: .*backslash/],
-    ['{"a": 1,\n"\\u0061": "hunter2"}', /line 2: a key is given twice/],
-    ['{}\n{}', /line 2: .*more text/],
+    ['{"a": 1,\n"\\u0061": "hunter2"}', /line 2: a key appears twice/],
+    ['{}\n{}', /line 2: .*extra text after the end/],
     ['['.repeat(65), /limit of 64/],
   ])('%j is refused by line, and never quoted', async (text, message) => {
     const said = await refusal(Promise.resolve().then(() => parseJson(text, 'f')));
@@ -216,7 +218,7 @@ describe('JSON', () => {
       try {
         expect(parseJson(text, 'f')).toEqual(expected);
       } catch (error) {
-        expect(error.message).toContain('given twice');
+        expect(error.message).toContain('a key appears twice');
       }
     };
     fc.assert(fc.property(edits, check), { seed: 1, numRuns: 1000 });

@@ -42,7 +42,9 @@ describe('TLS', () => {
     expect(await get(url, { ca: [theirs.ca] })).toMatch(/^fatal: .*not trusted/);
     expect(await get(url, { ca: [`a comment\n${theirs.ca}${ours.ca}`] })).toBe('reply 1');
     expect(await get(url, { insecure: true })).toBe('reply 2');
-    expect(await get(url, { ca: [ours.ca.slice(0, 200)] })).toMatch(/^fatal: .*no whole PEM certificate/);
+    expect(await get(url, { ca: [ours.ca.slice(0, 200)] })).toMatch(
+      /^fatal: .*does not contain a complete PEM certificate/,
+    );
   });
 
   test.each(['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE'])(
@@ -103,7 +105,7 @@ describe('a proxy', () => {
     expect(await through('me:p%40ss')).toBe('reply 1');
     expect(await through('me:p%40ss', [ours.ca])).toMatch(/not trusted/);
     expect(await through('me:hunter2')).toBe(
-      `fatal: the proxy ${via.host} answered 407 for ${server.host}; check the user and password in the proxy variable`,
+      `fatal: the proxy ${via.host} returned HTTP 407 for ${server.host}. Check the user and password in the proxy variable`,
     );
   });
 

@@ -85,7 +85,9 @@ it("judges what has the controllers' own name, but not a volume that the neighbo
     'service-tag kube_service_shop_web_guest planned',
     'service-tag kube_service_shop_web_on-api planned',
   ]);
-  expect(report.notes).toEqual([expect.stringMatching(/^did not judge volume pvc-d70620ef.*team2-shop/)]);
+  expect(report.notes).toEqual([
+    expect.stringMatching(/^skipped volume pvc-d70620ef.*team2-shop may also use the controller name/),
+  ]);
 });
 
 it("takes deleted Services' groups off the nodes' ports, and deletes them with their load balancers", async () => {

@@ -24,16 +24,19 @@ test('reads keys in any case, numbers as text, and past unknown fields', async (
 
 test.each([
   ['{"infraID": "a-1",\n"aws": {"region": "r"}}', /line 2: the cluster is on AWS \("aws"\)/],
-  ['{"infraID": "a-1", "newcloud": {}}', /none of the clouds .*it has newcloud/],
-  ['{"infraID": "a-1", "customFeatureSet": {}}', /none of the clouds .*name the cluster's cloud with --provider/],
-  ['{"infraID": "a-1", "openstack": {},\n"gcp": {}}', /line 2: it names two clouds, openstack and gcp/],
-  ['{"infraID": "a-1",\n"infraId": "b-1", "openstack": {}}', /line 2: infraId is given twice/],
-  ['{"infraID": "a-1",\n"infraID": "b-1", "openstack": {}}', /line 2: a key is given twice/],
+  ['{"infraID": "a-1", "newcloud": {}}', /does not name a supported cloud .*It has these sections: newcloud/],
+  [
+    '{"infraID": "a-1", "customFeatureSet": {}}',
+    /does not name a supported cloud .*Specify the cluster's cloud with --provider/,
+  ],
+  ['{"infraID": "a-1", "openstack": {},\n"gcp": {}}', /line 2: the file names two clouds, openstack and gcp/],
+  ['{"infraID": "a-1",\n"infraId": "b-1", "openstack": {}}', /line 2: infraId is set twice/],
+  ['{"infraID": "a-1",\n"infraID": "b-1", "openstack": {}}', /line 2: a key appears twice/],
   ['{"infraID": "a-1", "openstack": {"identifier": {"openshiftClusterID": "b-1"}}}', /"a-1", but .* "b-1"/],
-  ['{"clusterName": "a", "openstack": {}}', /it has no infraID/],
-  ['{\n"infraID": "", "openstack": {}}', /line 2: infraID must be text/],
+  ['{"clusterName": "a", "openstack": {}}', /the file has no infraID/],
+  ['{\n"infraID": "", "openstack": {}}', /line 2: infraID must be a non-empty string/],
   ['{"infraID": "a-1", "openstack": "ci"}', /openstack must be a JSON object/],
-  ['[]', /expected a JSON object/],
+  ['[]', /must contain a JSON object/],
   ['', /is empty/],
 ])('destroy exits 2 for %j', async (text, message) => {
   const path = saved(text);
@@ -76,6 +79,6 @@ test('a file with no platform section works with --provider, also through a save
 
 test('--provider does not overrule the section of an unknown cloud', async () => {
   await expect(readMetadata(saved('{"infraID": "a-1", "newcloud": {}}'), providers, 'azure')).rejects.toThrow(
-    /it has newcloud/,
+    /It has these sections: newcloud/,
   );
 });

@@ -21,7 +21,7 @@ it('a survey refuses every change that a kind offers', async () => {
       () => kind.labeller.write(server, 'key', 'value', context),
       () => kind.labeller.erase(server, 'openshiftclusterid', context),
     ];
-    for (const change of changes) await expect(change()).rejects.toThrow('a survey changes nothing');
+    for (const change of changes) await expect(change()).rejects.toThrow('opened by discovery is read-only');
     // An audit asks which kinds can be marked, and with what.
     expect([kind.mark.label(A), target.kind('server-group').mark]).toEqual([`openshiftClusterID=${A}`, undefined]);
     await target.close();

@@ -81,7 +81,7 @@ it('only reports the orphans in a node group that is locked down', async () => {
   const { site, addresses, asking } = await startCluster({ properties });
   const result = await site.run('prune', '--yes', ...asking);
   expect([result.code, site.writes]).toEqual([0, []]);
-  for (const id of addresses) expect(result.entry({ id }).reason).toContain('AKS manages its group');
+  for (const id of addresses) expect(result.entry({ id }).reason).toContain('its resource group is managed by AKS');
 });
 
 it('prunes one of two clusters of the same name, which --resource-group picks', async () => {

@@ -59,7 +59,7 @@ describe('an audit', () => {
       const scene = new Scene();
       scene.refuse(({ service }) => service === 'locks');
       const { code, stdout } = await scene.run(['audit']);
-      expect([code, stdout]).toEqual([0, expect.stringContaining('may not read locks')]);
+      expect([code, stdout]).toEqual([0, expect.stringContaining('not allowed to read locks')]);
     }),
   );
 });

@@ -71,13 +71,13 @@ describe('osServicePrincipal.json', () => {
   });
 
   it.each([
-    [{ ...PRINCIPAL, clientSecert: 'hunter2' }, 'neither clientSecret nor clientCertificate'],
-    [{ clientId: CLIENT_ID, clientSecret: 'hunter2' }, 'has no tenantId'],
-    [{ ...PRINCIPAL, clientSecret: ['hunter2'] }, 'clientSecret must be text'],
-    [{ ...PRINCIPAL, clientSecret: 'hunter2', ClientSecret: 'b' }, 'given twice'],
+    [{ ...PRINCIPAL, clientSecert: 'hunter2' }, 'must set clientSecret, clientCertificate or password'],
+    [{ clientId: CLIENT_ID, clientSecret: 'hunter2' }, 'must set either tenantId or tenant'],
+    [{ ...PRINCIPAL, clientSecret: ['hunter2'] }, 'clientSecret must be a string'],
+    [{ ...PRINCIPAL, clientSecret: 'hunter2', ClientSecret: 'b' }, 'is set twice'],
     [{ ...PRINCIPAL, clientCertificate: '/nonexistent/login.pem' }, '/nonexistent/login.pem'],
     ['{"clientSecret": "hunter2", ', 'osServicePrincipal.json'],
-    ['["hunter2"]', 'holds no object'],
+    ['["hunter2"]', 'must contain a JSON object'],
   ])('is refused before any request when it is %j', async (content, message) => {
     const { code, stderr, log } = await logIn({ AZURE_AUTH_LOCATION: fileWith(content) });
     expect([code, log, stderr]).toEqual([2, [], expect.stringContaining(message)]);
@@ -111,11 +111,11 @@ describe('the AZURE_* variables', () => {
     [{ AZURE_TENANT_ID: '' }, [], 'needs AZURE_TENANT_ID'],
     [{ AZURE_TENANT_ID: 'another' }, [], `cannot log in to ${ORIGIN}`],
     [{ AZURE_TENANT_ID: 'not a tenant' }, [], 'tenant id'],
-    [{ AZURE_AUTHORITY_HOST: '' }, [], 'needs AZURE_AUTHORITY_HOST'],
+    [{ AZURE_AUTHORITY_HOST: '' }, [], 'is unknown. Set AZURE_AUTHORITY_HOST'],
     [{}, ['--subscription', 'another'], 'cannot reach the Azure subscription another'],
-    [{}, ['--subscription', '../x'], 'is not a subscription id'],
-    [{}, ['--resource-group', 'a/b'], 'not a name that a resource group can have'],
-    [{}, ['--azure-login', 'default'], 'no Azure login method'],
+    [{}, ['--subscription', '../x'], 'is not a valid subscription id'],
+    [{}, ['--resource-group', 'a/b'], 'is not a valid resource group name'],
+    [{}, ['--azure-login', 'default'], 'Azure login method "default" is unknown'],
   ])('exit with 2 and the cause for %j %j', async (env, flags, message) => {
     const { code, stderr } = await logIn({ ...ENV, ...env }, flags);
     expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
@@ -171,7 +171,7 @@ describe('the Azure CLI', () => {
 
 it('a managed identity is chosen only by name', async () => {
   const host = { env: { AZURE_CLIENT_ID: CLIENT_ID } } as unknown as Host;
-  await expect(findLogin(requestOf(), host)).rejects.toThrow('pass --azure-login managed-identity');
+  await expect(findLogin(requestOf(), host)).rejects.toThrow('use --azure-login managed-identity');
   const { method } = await findLogin(requestOf({ azureLogin: 'managed-identity' }), host);
   expect(method).toEqual({ type: 'managed-identity', clientId: CLIENT_ID });
 });
@@ -196,7 +196,7 @@ describe('the cloud', () => {
   it.each([
     [{ azureCloud: 'AzureGermanCloud' }, 'is not supported'],
     [{ armEndpoint: 'http://127.0.0.1' }, 'must be an https:// URL'],
-    [{ armEndpoint: 'https://user:hunter2@127.0.0.1' }, 'no user, password or query'],
+    [{ armEndpoint: 'https://user:hunter2@127.0.0.1' }, 'without a user name, password or query'],
   ])('is refused as %j', (settings, message) => {
     expect(() => resolveEndpoints(requestOf(settings), {})).toThrow(message);
   });

@@ -63,7 +63,7 @@ describe('Azure Red Hat OpenShift', () => {
     const { code, report } = await site.run('prune', '--kind', 'frontend', '--kubeconfig', kube.kubeconfig, '--yes');
     expect([code, site.writes]).toEqual([0, []]);
     expect(report.resources).toMatchObject([
-      { kind: 'frontend', reason: expect.stringContaining('manages its group') },
+      { kind: 'frontend', reason: expect.stringContaining('its resource group is managed by') },
     ]);
   });
 });
@@ -222,7 +222,7 @@ describe('an exported disk', () => {
         remedy: expect.stringContaining('az disk revoke-access'),
       });
       expect([result.code, site.has(masters[0].id)]).toEqual([3, false]);
-      expect(result.stdout).not.toMatch(/timed out|time-out/i);
+      expect(result.stdout).not.toMatch(/time limit of/);
     }),
   );
 });
@@ -252,7 +252,7 @@ it(
     const result = await site.destroy(ID);
     expect([result.code, result.entry({ id }).remedy, site.writes]).toEqual([
       3,
-      expect.stringContaining('disable the replication'),
+      expect.stringContaining('disable replication in the Recovery Services vault'),
       [],
     ]);
   }),

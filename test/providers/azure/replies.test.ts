@@ -155,7 +155,7 @@ describe('a scan', () => {
   it('tells a root disk from an idle one with data', async () => {
     expect((await scanned()).filter(({ kind }) => kind === 'disk')).toMatchObject([
       { holdsData: false, idle: undefined },
-      { holdsData: true, idle: 'attached to no machine', createdAt: '2025-03-04T05:06:07.123Z' },
+      { holdsData: true, idle: 'it is not attached to a virtual machine', createdAt: '2025-03-04T05:06:07.123Z' },
     ]);
   });
 
@@ -176,10 +176,10 @@ describe('a scan', () => {
     ];
     const resources = await scanned(listing(`${ROOT}/providers/Microsoft.Authorization/locks`, locks));
     expect(Object.fromEntries(resources.map(({ kind, protection }) => [kind, protection?.reason]))).toMatchObject({
-      'resource-group': 'is under the CanNotDelete lock all',
-      'network-interface': 'is under the CanNotDelete lock all',
-      'virtual-machine': 'is under the ReadOnly lock vm',
-      subnet: 'is under the ReadOnly lock sub',
+      'resource-group': 'is protected by the CanNotDelete lock all',
+      'network-interface': 'is protected by the CanNotDelete lock all',
+      'virtual-machine': 'is protected by the ReadOnly lock vm',
+      subnet: 'is protected by the ReadOnly lock sub',
     });
   });
 });

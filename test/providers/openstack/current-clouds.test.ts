@@ -88,10 +88,10 @@ describe('Manila', () => {
 
 describe('a state that only a person can clear', () => {
   it.each([
-    [{ status: 'awaiting_transfer' }, 'cancel its transfer request'],
-    [{ status: 'extending_error' }, "ask the cloud's admin to reset its state"],
-    [{ status: 'error_deleting' }, "ask the cloud's admin to reset its state"],
-    [{ has_replicas: true }, 'delete its replicas'],
+    [{ status: 'awaiting_transfer' }, 'Cancel its transfer request'],
+    [{ status: 'extending_error' }, "Ask the cloud's admin to reset its state"],
+    [{ status: 'error_deleting' }, "Ask the cloud's admin to reset its state"],
+    [{ has_replicas: true }, 'Delete its replicas first'],
     [{ share_group_id: 'group-1' }, 'together with that group'],
   ])('such as a share with %j is named with its remedy', (state, remedy) =>
     inProject(async ({ seed, front, run }) => {
@@ -128,7 +128,7 @@ describe('Keystone', () => {
       Object.assign(env, credential, { OS_AUTH_TYPE: 'v3applicationcredential' });
       const { code, stderr } = await run(['audit']);
       expect(code).toBe(2);
-      expect(stderr).toMatch(/answered 404.*has not expired or been deleted/);
+      expect(stderr).toMatch(/returned HTTP 404.*has not expired or been deleted/);
       expect(stderr).not.toContain('OS_AUTH_URL');
     }),
   );

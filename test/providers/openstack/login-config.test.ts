@@ -51,13 +51,17 @@ describe('finding the files', () => {
     [
       { 'clouds.yaml': at('a') },
       { OS_CLIENT_CONFIG_FILE: 'gone' },
-      /OS_CLIENT_CONFIG_FILE names .*gone, which does not/,
+      /OS_CLIENT_CONFIG_FILE points to .*gone, which does not/,
     ],
     [{ 'clouds.yaml': 'clouds:\n\ta: 1', 'clouds.yml': at('a') }, {}, /clouds.yaml, line 2: .*tab/],
-    [{ 'clouds.yaml': '' }, {}, /lists no cloud/],
+    [{ 'clouds.yaml': '' }, {}, /does not list any clouds/],
     [{ 'clouds.yaml': 'clouds: [a]' }, {}, /must map each cloud's name/],
-    [{ 'clouds.yaml': TWO }, {}, /several clouds; choose one with --cloud: a, b/],
-    [{ 'clouds.yaml': TWO }, { OS_CLOUD: 'constructor' }, /no cloud "constructor"; choose one with --cloud: a, b/],
+    [{ 'clouds.yaml': TWO }, {}, /several clouds\. Choose one with --cloud: a, b/],
+    [
+      { 'clouds.yaml': TWO },
+      { OS_CLOUD: 'constructor' },
+      /does not list the cloud "constructor"\. Choose one with --cloud: a, b/,
+    ],
     [{}, { OS_CLOUD: 'a' }, /no clouds.yaml in .*\/etc\/openstack/],
   ])('stops where it would have to guess (%#)', async (files, env, message) => {
     expect(await tryLogin({ files, env })).toMatchObject({ error: expect.stringMatching(message), requests: [] });
@@ -79,7 +83,7 @@ describe('choosing the cloud', () => {
 
   test("does not replace metadata.json's cloud with another", async () => {
     const { error } = await tryLogin({ files, metadata: { cloud: 'c' }, env: { OS_CLOUD: 'a' } });
-    expect(error).toMatch(/no cloud "c", which metadata.json names; choose one with --cloud: a, b/);
+    expect(error).toMatch(/does not list the cloud "c" \(named in metadata.json\)\. Choose one with --cloud: a, b/);
   });
 
   test('keeps numbers as text, and lets no variable change the user or project', async () => {
@@ -97,7 +101,7 @@ describe('choosing the cloud', () => {
     expect(await sent({ env: { ...VARIABLES, OS_AUTH_URL: 'https://keystone.test/v3' } })).toBe('env-secret');
     expect(await sent({ env: VARIABLES, promptSecret: async () => 'typed' })).toBe('typed');
     expect(await login({ env: VARIABLES })).toMatchObject({
-      error: expect.stringMatching(/has no auth.password/),
+      error: expect.stringMatching(/does not set auth.password/),
       requests: [],
     });
   });
@@ -182,23 +186,23 @@ describe('the request', () => {
   });
 
   test.each([
-    [{}, { auth_url: 'https://k.test/v2.0/' }, /auth_url asks for Identity v2/],
-    [{ identity_api_version: 2 }, {}, /identity_api_version asks for Identity v2/],
+    [{}, { auth_url: 'https://k.test/v2.0/' }, /auth_url selects Identity v2/],
+    [{ identity_api_version: 2 }, {}, /identity_api_version selects Identity v2/],
     [{ auth_type: 'v2password' }, {}, /Identity v2/],
-    [{ auth_type: 'v3kerberos' }, {}, /"v3kerberos" is not supported; use one of password, /],
+    [{ auth_type: 'v3kerberos' }, {}, /"v3kerberos" is not supported\. Choose one of: password, /],
     [{}, { auth_url: 'k.test:5000' }, /auth_url must be a URL/],
-    [{}, { auth_url: 'https://me:hunter2@k.test' }, /must not hold a user name/],
+    [{}, { auth_url: 'https://me:hunter2@k.test' }, /must not contain a user name/],
     [{}, { auth_url: 'https://{password}.test' }, /uses \{password\}/],
-    [{}, { password: ['hunter2'] }, /password must be text/],
-    [{}, { Password: 'hunter2' }, /password is given twice/],
-    [{}, { project_id: null, system_scope: 'all' }, /names no project/],
+    [{}, { password: ['hunter2'] }, /password must be a string/],
+    [{}, { Password: 'hunter2' }, /password is set twice/],
+    [{}, { project_id: null, system_scope: 'all' }, /does not select a project/],
     [{ verify: 'maybe' }, {}, /verify must be true or false/],
     [{ interface: 'private' }, {}, /interface must be public, internal or admin/],
     [{ api_timeout: 'long' }, {}, /api_timeout must be a number/],
-    [{ cacert: 'gone.pem' }, {}, /cacert is unusable: .*gone.pem: there is no such file/],
-    [{ cacert: 'clouds.yaml' }, {}, /holds no certificate in PEM form/],
-    [{ profile: 'gone' }, { auth_url: null }, /"gone" is in no clouds-public.yaml/],
-    [{ regions: ['One'], region_name: 'one' }, {}, /has no region "one"; it has One/],
+    [{ cacert: 'gone.pem' }, {}, /cacert cannot be used: .*gone.pem: the file does not exist/],
+    [{ cacert: 'clouds.yaml' }, {}, /does not contain a certificate in PEM format/],
+    [{ profile: 'gone' }, { auth_url: null }, /"gone" was not found in clouds-public.yaml/],
+    [{ regions: ['One'], region_name: 'one' }, {}, /has no region "one"\. Choose one of: One/],
   ])('is not sent for %j %j', async (entry, auth, message) => {
     const { error, requests } = await withEntry(entry, auth);
     expect(error).toMatch(message);
@@ -273,7 +277,9 @@ describe('the catalog', () => {
       'https://compute.test/GRA7/public',
     ]);
     const misspelt = await loginWith('GRA7');
-    expect(() => misspelt.findEndpoint(['object-store'])).toThrow(/object_store_region_name .* it has one in GRA, SBG/);
+    expect(() => misspelt.findEndpoint(['object-store'])).toThrow(
+      /object_store_region_name .* Choose one of: GRA, SBG/,
+    );
   });
 
   test.each([
@@ -293,15 +299,17 @@ describe('the catalog', () => {
       { type: 'share', endpoints: [endpoint('public', 'https://a.test'), endpoint('public', 'https://b.test')] },
     ];
     const { login } = await withEntry({}, {}, serving([...buildCatalog(['One']), ...odd]));
-    expect(() => login.findEndpoint(['image'])).toThrow(/no public endpoint for image \(it has internal\)/);
+    expect(() => login.findEndpoint(['image'])).toThrow(
+      /no public endpoint for image \(available interfaces: internal\)/,
+    );
     expect(() => login.findEndpoint(['share'])).toThrow(/several share endpoints/);
   });
 
   test.each([
-    [{}, two, /several regions; choose one with --region: One, Two/],
-    [{ region_name: 'two' }, two, /no region "two"; choose one with --region: One, Two/],
+    [{}, two, /several regions\. Choose one with --region: One, Two/],
+    [{ region_name: 'two' }, two, /region "two" is not in the service catalog\. Choose one with --region: One, Two/],
     [{ interface: 'admin' }, [{ type: 'compute', endpoints: [{ interface: 'public' }] }], /no admin interface/],
-    [{}, undefined, /catalog lists no service/],
+    [{}, undefined, /service catalog is empty/],
   ])('that would make the cloud look empty is refused (%#)', async (entry, catalog, message) => {
     expect((await withEntry(entry, {}, serving(catalog))).error).toMatch(message);
   });

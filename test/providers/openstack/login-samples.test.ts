@@ -51,9 +51,9 @@ test.each([
   ['v2', /Identity v2/],
   ['v2-by-profile', /clouds-public.yaml.*Identity v2/],
   ['v2-by-cloud-key', /clouds-public.yaml.*Identity v2/],
-  ['client-certificate', /cacert is unusable: cannot read .*ca.crt/],
+  ['client-certificate', /cacert cannot be used: cannot read .*ca.crt/],
   ['kerberos', /auth_type "v3kerberos" is not supported/],
-  ['absent', /choose one with --cloud: .*by-ids/],
+  ['absent', /Choose one with --cloud: .*by-ids/],
 ])('the cloud %s is refused', async (cloud, message) => {
   expect(await logInTo(cloud)).toMatchObject({ error: expect.stringMatching(message), requests: [] });
 });

@@ -30,9 +30,9 @@ describe('over a socket', () => {
   });
 
   test.each([
-    [refusal(401), /cloud "ci" in .*answered 401 \(No.\); check the user name, the password/],
-    [refusal(404), /answered 404.*check that auth_url/],
-    [tokenReply('t', { project: undefined }), /reached no project/],
+    [refusal(401), /cloud "ci" in .*returned HTTP 401 \(No.\)\. Check the user name, password/],
+    [refusal(404), /returned HTTP 404.*Check that auth_url/],
+    [tokenReply('t', { project: undefined }), /is not scoped to a project/],
   ])('a refusal is sent once, and says what to check (%#)', async (reply, message) => {
     const { logIn, requests } = await keystone([reply]);
     expect((await logIn()).error).toMatch(message);
@@ -49,13 +49,13 @@ describe('over a socket', () => {
   test('a private CA is asked for, and then trusted', async () => {
     const certificate = makeCertificate();
     const { logIn } = await keystone([tokenReply()], certificate);
-    expect((await logIn()).error).toMatch(/not trusted.*name its file in cacert/);
+    expect((await logIn()).error).toMatch(/not trusted.*Set cacert to the path of the CA certificate/);
     expect((await logIn({ cacert: 'ca.pem' }, { 'ca.pem': certificate.ca })).login.projectId).toBe('p1');
   });
 
   test('a Keystone that cuts every connection is named', async () => {
     const { logIn, url } = await keystone(['cut']);
-    expect((await logIn()).error).toMatch(new RegExp(`${url}.*check auth_url, the network`));
+    expect((await logIn()).error).toMatch(new RegExp(`${url}.*Check auth_url, the network`));
   });
 });
 
@@ -81,7 +81,7 @@ describe('a token', () => {
   test('that cannot be exchanged is used only for its own project', async () => {
     const answer = ({ method }) => (method === 'POST' ? refusal(403) : tokenReply());
     expect((await withToken(answer)).login.projectId).toBe('p1');
-    expect((await withToken(answer, { project_id: 'p2' })).error).toContain('answered 403');
+    expect((await withToken(answer, { project_id: 'p2' })).error).toContain('returned HTTP 403');
   });
 });
 

@@ -105,7 +105,7 @@ test('a password, a token and an application credential each destroy a cluster',
 
     expect(await destroy(IDS[0], { OS_CLOUD: 'mistyped' })).toEqual([
       2,
-      expect.stringMatching(/401.*check the user name/),
+      expect.stringMatching(/401.*Check the user name/),
     ]);
     expect(await destroy(IDS[0], { OS_CLOUD: 'untrusting' })).toEqual([
       2,

@@ -75,7 +75,7 @@ describe('Kubespray', () => {
     const volume = seedPersistentVolume(project.seed, 'shop', 'pvc-1');
     expect(await audit(project, '--cluster-id', 'shop')).toEqual(healthy({ shop: 'running' }));
     await expectRefusal(project, 'shop', 'shop-k8s-node-1');
-    expect((await project.run(['explain', server.id])).stdout).toMatch(/Producer:? +kubespray/);
+    expect((await project.run(['explain', server.id])).stdout).toMatch(/Created by:? +kubespray/);
 
     project.cloud.tables.server.delete(server);
     const { code } = await project.run(['destroy', '--cluster-id', 'shop', '--yes']);

@@ -49,14 +49,14 @@ describe('logins', () => {
   });
 
   it.each([
-    [{}, 'name a vCenter'],
-    [{ env: { GOVC_URL: 'me:hunter22@' } }, 'GOVC_URL is not a host'],
-    [{ env: { GOVC_URL: 'https://me:hunter22' } }, 'GOVC_URL is not a host'],
-    [{ settings: { vcenter: ['me:hunter22@a.test'] } }, 'must not hold a password'],
+    [{}, 'no vCenter was specified'],
+    [{ env: { GOVC_URL: 'me:hunter22@' } }, 'GOVC_URL is not a valid host name'],
+    [{ env: { GOVC_URL: 'https://me:hunter22' } }, 'GOVC_URL is not a valid host name'],
+    [{ settings: { vcenter: ['me:hunter22@a.test'] } }, 'must not contain a password'],
     [{ env: GOVC, settings: { vcenter: ['a.test'], vcenterPasswordEnv: ['hunter22'] } }, 'is not set'],
     [{ env: GOVC, settings: { vcenter: ['a.test'], vcenterPasswordFile: 'empty' } }, 'is empty'],
-    [{ env: GOVC, settings: { vcenter: ['a.test'], vcenterCa: ['secret'] } }, 'no PEM'],
-    [{ env: GOVC, settings: { vcenter: ['a.test'], vcenterThumbprint: ['abc'] } }, 'neither SHA-256'],
+    [{ env: GOVC, settings: { vcenter: ['a.test'], vcenterCa: ['secret'] } }, 'does not contain a PEM certificate'],
+    [{ env: GOVC, settings: { vcenter: ['a.test'], vcenterThumbprint: ['abc'] } }, 'must be a SHA-256 or SHA-1 hash'],
     [
       { env: GOVC, settings: { vcenter: ['a.test'], vcenterThumbprint: [`typo.test=${PIN}`] } },
       'not one of the vCenters',
@@ -64,7 +64,7 @@ describe('logins', () => {
     [{ env: { ...GOVC, GOVC_URL: 'b.test' }, metadata: { vcenter: 'a.test' } }, 'GOVC_URL names another'],
     [
       { env: GOVC, settings: { vcenter: ['a.test'] }, metadata: { vcenters: [entry('a.test'), entry('b.test')] } },
-      'leaves out',
+      'names the vCenter b.test, but --vcenter does not',
     ],
     [{ env: GOVC, metadata: { vcenters: [null] } }, 'a vCenter in metadata.json'],
   ])('refuses %j', async (given, message) => {

@@ -69,7 +69,7 @@ describe("what VMware's simulator lacks", () => {
     const { dir, env } = installDir([hung, up]);
     const result = await run({ env }, 'destroy', '--dir', dir, '--yes', '--timeout', '1m');
     expectExit(result, 1);
-    expect(result.json().gaps[0].message).toContain('no whole reply');
+    expect(result.json().gaps[0].message).toContain('did not send a complete response');
     expect(await leftSince(up, before)).toEqual([...INDEX, ...STORAGE].sort());
   });
 

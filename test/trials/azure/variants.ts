@@ -40,7 +40,7 @@ const sameNamed = Object.entries(LAYOUTS).flatMap(([name, layout]): [string, Cas
   ],
   [
     `--resource-group picks one of two on ${name}`,
-    [0, (arm) => namesakes(arm, layout(arm), 'team-a') && says(/another cluster named dev .* team-b/)],
+    [0, (arm) => namesakes(arm, layout(arm), 'team-a') && says(/team-b contains another cluster named dev/)],
   ],
 ]);
 
@@ -284,7 +284,8 @@ export const VARIANTS: Cases = {
     (arm) => {
       arm.openshift(19);
       Object.assign(arm, { forbidden: /microsoft\.authorization\/locks/, flags: ['--graph-endpoint', '{arm}'] });
-      return (log) => [/may not read locks/, /may not read Microsoft Graph/].flatMap((words) => says(words)(log));
+      return (log) =>
+        [/not allowed to read locks/, /not allowed to read Microsoft Graph/].flatMap((words) => says(words)(log));
     },
   ],
   "among many linked zones, the cluster's link and record are found": [

@@ -32,7 +32,7 @@ describe('version discovery', () => {
 
   it('refuses a Nova that hides tags', async () => {
     const { api } = scripted('compute', 'https://h/v2.1', () => ({ json: nova('2.9') }));
-    await expect(api.endpoint(signal)).rejects.toThrow('below 2.26 it hides tags');
+    await expect(api.endpoint(signal)).rejects.toThrow('needs 2.26 to read tags');
   });
 
   it('is tried again after a failure', async () => {
@@ -73,6 +73,6 @@ describe('a call', () => {
 
   it('keeps a name inside one path segment', () => {
     expect(path`/ports/${'a/../b?c'}`).toBe('/ports/a%2F..%2Fb%3Fc');
-    for (const name of ['', '.', '..']) expect(() => path`/${name}`).toThrow('cannot be written in a URL');
+    for (const name of ['', '.', '..']) expect(() => path`/${name}`).toThrow('cannot be used in a URL');
   });
 });

@@ -89,6 +89,6 @@ describe('paging by total', () => {
   });
 
   it.each([undefined, 2, 9])('fails when the total is %s and there are five', async (total) => {
-    await expect(list(3, () => 'abcde', { total })).rejects.toThrow('did not join up');
+    await expect(list(3, () => 'abcde', { total })).rejects.toThrow('pages of the listing were inconsistent');
   });
 });

@@ -188,7 +188,7 @@ export const bareNames: Scenario[] = [
     async build({ kept }) {
       const network = await kept.routedNetwork('shared');
       const balancers = [await kept.apiBalancer(ID, network), await kept.apiBalancer(ID, network)];
-      return { says: ['ambiguous', ...balancers.map(({ id }) => id)] };
+      return { says: ['may match more than one cluster', ...balancers.map(({ id }) => id)] };
     },
   },
   {

@@ -92,7 +92,7 @@ export const clusterApi: Scenario[] = [
       for (const network of [await kept.upstreamNetwork(ID), await kept.upstreamNetwork(ID)]) {
         await kept.port('demo-md-0-x2x4z-0', network, { description: capoDescription(ID) });
       }
-      return { says: ['ambiguous'] };
+      return { says: ['may match more than one cluster'] };
     },
   },
   {

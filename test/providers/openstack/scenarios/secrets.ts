@@ -83,7 +83,7 @@ export const secrets: Scenario[] = [
         tls_container_ref: sent.ref,
       });
       await kept.secretContainer('bundle', [boxed]);
-      return { says: ['load-balancer database', 'container bundle'] };
+      return { says: ['Load balancer database', 'container bundle'] };
     },
   },
   {
@@ -122,7 +122,7 @@ export const secrets: Scenario[] = [
     async build({ gone, kept }) {
       await gone.securityGroup(`${A}-master`, { tags: [clusterTag(A)] });
       await kept.ingress(B, 'shop', await kept.network('shared'), [await kept.ingressSecret(B, 'shop')]);
-      const words = ['warning: Barbican refuses this login', '--skip key-manager'];
+      const words = ['Warning: Barbican refused this login', '--skip key-manager'];
       return { says: words, tells: words };
     },
   },

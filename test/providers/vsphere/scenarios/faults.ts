@@ -102,7 +102,7 @@ export function faultScenarios(start: Start) {
     });
     const result = await destroy(site, '--dry-run');
     expectExit(result, 1);
-    expect(result.json().gaps[0].message).toContain('leaves out');
+    expect(result.json().gaps[0].message).toContain('returned an incomplete inventory');
   });
 
   it('reports a failed listing for a listing that never ends', async () => {

@@ -30,7 +30,7 @@ export function loginScenarios(start: Start) {
     const { dir, env } = installDir(sites, { VCenters });
     const result = await run({ env }, 'destroy', '--dir', dir, '--yes', '--log-level', 'debug');
     expectExit(result, 2);
-    expect(result.stderr).toContain('check the user and the password');
+    expect(result.stderr).toContain('Check the user name and password');
     expect(result.stderr).not.toMatch(/not-the-|simulated-password/);
     expect(sites[1].front.log.filter(calls('Login'))).toHaveLength(1);
     expect(sites[0].sessions.size).toBe(0);

@@ -226,9 +226,9 @@ export function ownershipScenarios(start: Start) {
     const site = await start();
     for (const category of ['a', 'b']) await site.seeder.tag('twice', await site.seeder.category(category));
     for (const [flag, value, message] of [
-      ['--vm-tag', 'typo', 'no such tag'],
-      ['--vm-tag', 'twice', 'name one of them'],
-      ['--vm-folder', '/DC0/vm/typo', 'no such folder'],
+      ['--vm-tag', 'typo', 'the tag does not exist'],
+      ['--vm-tag', 'twice', 'Pass one of these names'],
+      ['--vm-folder', '/DC0/vm/typo', 'the folder does not exist'],
       ['--vm-folder', '/DC0/vm', 'every VM'],
       ['--vm-folder', '/DC0', 'every VM'],
       ['--vm-folder', '/', 'every VM'],

@@ -119,15 +119,18 @@ export function producerScenarios(start: Start) {
     expectExit(result, 3);
     expect(result.entry(name).reason).toContain('could not be tagged');
     expect(await leftSince(site, before)).toEqual([`file [LocalDS_0] kubevols/${name}`]);
-    expect(result.entry(name)).toMatchObject({ verdict: 'suspected', remedy: expect.stringContaining('by hand') });
+    expect(result.entry(name)).toMatchObject({
+      verdict: 'suspected',
+      remedy: expect.stringContaining('delete the disk file manually'),
+    });
   });
 
   it('warns in an audit that a tag alone may be that of a cluster in a linked vCenter', async () => {
     const site = await start();
     const caution = async () => (await run(site, 'audit')).json().clusters[0].caution ?? '';
     await site.seeder.tag(ID, await site.seeder.category(`openshift-${ID}`));
-    expect(await caution()).toContain('linked');
+    expect(await caution()).toContain('Linked vCenters');
     await site.seeder.volume('pvc-left', { clusters: [ID] });
-    expect(await caution()).not.toContain('linked');
+    expect(await caution()).not.toContain('Linked vCenters');
   });
 }
