@@ -177,7 +177,7 @@ it('a teardown under way ends when its lease is taken, and its former holder wri
   };
   const { code, report } = await site.sweep();
   expect([code, site.cloud.keys().length, await state()]).toEqual([1, 2, stateThen]);
-  expect(report.clusters[0].obstacle).toContain('the lease cloudreap-ci is lost');
+  expect(report.clusters[0].obstacle).toContain('the lease cloudreap-ci was lost');
 });
 
 describe('two daemons', () => {

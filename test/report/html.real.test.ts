@@ -34,13 +34,24 @@ const blocked = () => put(tenant(), thing('server/debug', { links: uses('network
 describe('the HTML report in Chromium', () => {
   it('shows totals and evidence, and searches', async () => {
     const { page, troubles, names } = await open(tenant());
-    const totals = { Clusters: 2, Leaks: 5, Orphans: 0, Unowned: 1, Gaps: 0, Cores: 4, 'RAM, GB': 8, 'Disk, GB': 100 };
+    const totals = {
+      Clusters: 2,
+      Leaks: 5,
+      Orphans: 0,
+      Idle: 1,
+      'Failed listings': 0,
+      Cores: 4,
+      'RAM, GB': 8,
+      'Disk, GB': 100,
+    };
     for (const [label, value] of Object.entries(totals)) {
       expect(await page.locator(`#totals dt:text-is("${label}") + dd`).textContent(), label).toBe(`${value}`);
     }
-    await page.getByRole('searchbox').fill('MACHINE-api lacks');
+    await page.getByRole('searchbox').fill('MACHINE-api missing');
     expect(await names()).toEqual(['worker-0']);
-    expect(await page.locator('#rows .evidence').innerText()).toContain('part of server worker; lacks the cluster tag');
+    expect(await page.locator('#rows .evidence').innerText()).toContain(
+      'part of server worker; it is missing an ownership tag (the cluster tag)',
+    );
     await page.getByRole('searchbox').fill('no such thing');
     expect([await names(), await page.getByRole('status').innerText()]).toEqual([[], 'No match']);
     await page.getByRole('searchbox').fill('');

@@ -152,7 +152,7 @@ describe('notices', () => {
     Object.assign(site.env, { SOUND: sound.url, DEAD: dead.url });
     for (let pass = 0; pass < 3; pass++) expect((await site.sweep()).states[A]).toBe('unannounced');
     expect(sound.bodies().map(({ event }) => event)).toEqual(['marked', 'failing']);
-    expect(sound.bodies()[1].text).toContain(`${A} does not go`);
+    expect(sound.bodies()[1].text).toContain(`${A} cannot be deleted, because`);
     dead.reply = { status: 204 };
     expect([(await site.sweep()).states[A], (await site.sweep()).states[A]]).toEqual(['marked', 'destroyed']);
     expect(sound.bodies().map(({ event }) => event)).toEqual(['marked', 'failing', 'destroyed']);

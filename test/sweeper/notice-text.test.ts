@@ -26,11 +26,11 @@ it('says which cluster, where, why, what data, when and whose, and ends with the
   ];
   const { text, site, hook } = await told('webhook', resources);
   expect(text.split('\n')).toEqual([
-    expect.stringMatching(/^cloudreap, ci \(.+\): 1 cluster marked for deletion$/),
+    expect.stringMatching(/^cloudreap, ci \(.+\): 1 cluster will be deleted$/),
     expect.stringMatching(
-      /^- ci-a-x7k2p: older than 8h \(ttl\); it goes after \S+Z, with 5 resources; data: 120 GB in 2 resources, and 1 resource of unknown size; owner: ana@example.com$/,
+      /^- ci-a-x7k2p: Older than 8h \(ttl\)\. It will be deleted after \S+Z, with 5 resources\. Data that will be lost: 120 GB in 2 resources, and 1 resource of unknown size\. Owner: ana@example.com$/,
     ),
-    'To postpone it, run this with your own cloud login:',
+    'To postpone the deletion, run this with your own cloud login:',
     // A plugin that gives no address can be reached only through the config.
     `cloudreap extend ${A} --for 2d --config ${site.configPath} --target ci`,
     'Help: https://wiki.test/owner',
@@ -69,12 +69,16 @@ it('follows once when a marked cluster is spared, but not when a gap only hides 
   await site.sweep();
   await site.sweep();
   expect(hook.bodies().slice(1)).toMatchObject([
-    { event: 'spared', text: expect.stringContaining('bears cloudreap-keep') },
+    { event: 'spared', text: expect.stringContaining('has the tag cloudreap-keep') },
   ]);
 });
 
 it('refuses a link that holds a login', async () => {
   const site = new Site([], { daemon: { url: 'https://ops:hunter22@reap.test/' } });
   const { code, stderr } = await site.run(['sweep']);
-  expect([code, stderr.includes('no login'), stderr.includes('hunter22')]).toEqual([2, true, false]);
+  expect([code, stderr.includes('without a user name or password'), stderr.includes('hunter22')]).toEqual([
+    2,
+    true,
+    false,
+  ]);
 });

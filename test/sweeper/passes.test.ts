@@ -235,7 +235,7 @@ describe('the state', () => {
     expect([code, site.cloud.keys().length, report.clusters[0].obstacle]).toEqual([
       1,
       2,
-      expect.stringContaining('is lost'),
+      expect.stringMatching(/the lock on .* was lost/),
     ]);
   });
 

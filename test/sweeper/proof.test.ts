@@ -162,7 +162,9 @@ it('a pass names what is only suspected, and so outlasts the cluster', async () 
   const suspect = thing('volume/pvc-1', { claims: [{ cluster: A, strength: 'hint', evidence: 'its name' }] });
   const site = new Site([...cluster(A, 20), suspect], { sweep: { grace: 0 } });
   await site.sweep();
-  expect((await site.run(['sweep'])).stdout).toMatch(/destroyed .*; 1 suspected resource left: pvc-1/);
+  expect((await site.run(['sweep'])).stdout).toMatch(
+    /destroyed .*\. Skipped 1 resource that may belong to it: pvc-1\./,
+  );
 });
 
 describe('a Hive source', () => {

@@ -42,6 +42,8 @@ it('a hung or failing cluster stops no other, and all share their scans', async 
 });
 
 describe('what appears during a teardown', () => {
+  const REUSED = 'a new cluster may be using the same id';
+
   it.each([
     ['a server under a generated id', A, () => [cluster(A, 0, { life: '2' })[0]]],
     ['a port under a chosen id', CHOSEN, () => [thing('port/late', { of: CHOSEN })]],
@@ -52,13 +54,13 @@ describe('what appears during a teardown', () => {
   });
 
   it.each([
-    ['a new cluster under a chosen id', CHOSEN, () => cluster(CHOSEN, 0, { life: '2' }), 'in use again', 'not-due'],
-    ['such a cluster with the very same keys', CHOSEN, () => cluster(CHOSEN, 0), 'in use again', 'not-due'],
+    ['a new cluster under a chosen id', CHOSEN, () => cluster(CHOSEN, 0, { life: '2' }), REUSED, 'not-due'],
+    ['such a cluster with the very same keys', CHOSEN, () => cluster(CHOSEN, 0), REUSED, 'not-due'],
     [
       'a server with a keep mark',
       A,
       () => [...cluster(A, 9, { labels: ['cloudreap-keep'] }), thing('volume/v', { of: A })],
-      'bears cloudreap-keep',
+      'has the tag cloudreap-keep',
       'kept',
     ],
   ])('calls it off if it is %s', async (_, id, late, words, nextState) => {

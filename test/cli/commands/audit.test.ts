@@ -114,11 +114,15 @@ describe('an audit', () => {
 });
 
 describe('a gap', () => {
+  const CLEAN = /clean|(?<!there may be more\. )Checked \d+ clusters?\. Found no leaks/i;
+
   it.each(['text', 'json', 'csv', 'markdown', 'html'])('is named in %s, which never says clean', async (format) => {
     const cloud = new MemoryCloud([machine('server/s', LIVE)]);
+    // CSV has no summary.
+    if (format !== 'csv') expect((await text(cloud, ['audit', '--format', format])).stdout).toMatch(CLEAN);
     cloud.unreadable.add('volume');
     const { code, stdout } = await text(cloud, ['audit', '--format', format]);
-    expect([code, /clean/i.test(stdout), stdout.includes('HTTP 500')]).toEqual([1, false, true]);
+    expect([code, CLEAN.test(stdout), stdout.includes('HTTP 500')]).toEqual([1, false, true]);
   });
 
   it('outranks leaks', async () => {
