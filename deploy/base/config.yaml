@@ -1,4 +1,4 @@
-# Replace this in an overlay; docs/sweeps.md shows how. As it stands it selects no real cluster.
+# Replace this in an overlay; docs/how-to/kubernetes.md shows how. As it stands it selects no real cluster.
 targets:
   - name: ci
     provider: openstack

@@ -79,7 +79,7 @@ export class RunHistory {
     if (entry && isRemoval(entry)) {
       run.rule ??= entry.rule;
       if (!beginsRequest) {
-        this.#addRemoval(run, entry);
+        this.#addRemoval(run, entry, line.withHost);
       } else if (!pending.has(key)) {
         pending.set(key, entry);
         this.#bufferedRemovals++;
@@ -121,8 +121,9 @@ export class RunHistory {
     return collected;
   }
 
-  #addRemoval(run: HistoryRun, removal: Removal): void {
-    run.counts[removal.state]++;
+  #addRemoval(run: HistoryRun, removal: Removal, withHost = false): void {
+    // A plan and a result do not count an attachment whose resource is deleted too, so neither does this.
+    if (!withHost) run.counts[removal.state]++;
     run.clusters.add(removal.cluster);
     if (removal.state === 'deleted') run.kinds.add(removal.kind);
     if (!this.#listsResources) return;

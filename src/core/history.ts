@@ -23,6 +23,8 @@ export interface JournalLine {
   name?: string;
   verdict?: string;
   evidence?: string[];
+  /** Set for an attachment whose resource is deleted in the same run. */
+  withHost?: boolean;
   until?: string;
   /** `shorten` or `cancel`, for an `extend` that was allowed to replace a longer extension. */
   mode?: string;

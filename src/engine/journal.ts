@@ -60,6 +60,8 @@ interface GroupLines {
   origin: Origin & { run: string };
   /** The keys whose removal has been written since their last delete was sent. */
   recorded: Set<string>;
+  /** The keys in the first plan. */
+  planned: ReadonlySet<string>;
 }
 
 /** Writes a run's lines: each group's start, each delete before it is sent, how that ended, and the group's end. */
@@ -137,10 +139,14 @@ export class RunJournal<Request = never> {
   }
 
   /** Every line of the group repeats `facts`, and only the first has `details`. */
-  #startGroup(cluster: string, facts: object, details: object): GroupLines {
+  #startGroup(cluster: string, facts: object, details: { planned?: string[] }): GroupLines {
     const { description: target, userMarks } = this.#target;
     const origin = { target, cluster, command: '', tags: userMarks.tags?.slice(), ...this.#journal?.origin, ...facts };
-    const group = { origin: { ...origin, run: randomUUID() }, recorded: new Set<string>() };
+    const group = {
+      origin: { ...origin, run: randomUUID() },
+      recorded: new Set<string>(),
+      planned: new Set(details.planned),
+    };
     this.#groups.set(cluster, group);
     this.#write(this.#events?.start, group, { ...this.#journal?.details, ...details });
     return group;
@@ -156,7 +162,8 @@ export class RunJournal<Request = never> {
   #writeResource(event: JournalEntry['event'], group: GroupLines, resource: Entry): void {
     const { key, kind, id, name, verdict, evidence, holdsData, cluster = group.origin.cluster } = resource;
     const facts = event === 'not-deleted' ? {} : { verdict, evidence, holdsData };
-    this.#write(event, group, { cluster, key, kind, id, name, ...facts });
+    const withHost = group.planned.has(resource.host ?? '') || undefined;
+    this.#write(event, group, { cluster, key, kind, id, name, ...facts, withHost });
   }
 
   #write(event: JournalEntry['event'] | undefined, { origin }: GroupLines, details: object): void {

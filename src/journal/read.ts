@@ -27,6 +27,7 @@ const journalLine = z.object({
   name: optional,
   verdict: optional,
   evidence: texts.optional(),
+  withHost: z.boolean().optional(),
   until: optional,
   mode: optional,
   outcome: optional,

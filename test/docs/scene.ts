@@ -104,7 +104,8 @@ export async function startScene() {
   seedAt(50).securityGroup({ name: 'review-41-web', tags: ['stack=review-41'] });
   seedAt(50).server({ name: 'review-41-web', tags: ['stack=review-41'] });
 
-  const home = scratchDir();
+  // Output is wrapped before this path is replaced, so its length must not depend on the machine's TMPDIR.
+  const home = scratchDir('/tmp');
   function writeFile(name: string, text: string) {
     mkdirSync(dirname(join(home, name)), { recursive: true });
     writeFileSync(join(home, name), text);

@@ -13,8 +13,8 @@ import { runCli } from '../../src/cli/program.ts';
 export const MAIN = fileURLToPath(new URL('../../dist/src/main.js', import.meta.url));
 
 /** A folder that is removed when the test ends. */
-export function scratchDir() {
-  const dir = mkdtempSync(join(tmpdir(), 'cloudreap-'));
+export function scratchDir(parent = tmpdir()) {
+  const dir = mkdtempSync(join(parent, 'cloudreap-'));
   onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   return dir;
 }

@@ -86,7 +86,7 @@ const WORDS: Readonly<Record<string, CommandWords>> = {
   repair: REPAIR,
   extend: createProtectionWords('Tagged'),
   keep: createProtectionWords('Tagged'),
-  unkeep: createProtectionWords('Tag changed'),
+  unkeep: createProtectionWords('Keep tag removed, or set to false'),
 };
 
 export function findWords({ command }: Report): CommandWords {
@@ -165,6 +165,7 @@ function describeProtectionOutcome(report: Report): string {
 
 function describeProtectionInForce({ cluster, kept, notBefore }: Report): string {
   if (kept !== undefined) return `No sweep will delete cluster ${cluster}, because ${kept}.`;
-  if (notBefore !== undefined) return `No sweep will delete cluster ${cluster} before ${notBefore}.`;
+  if (notBefore !== undefined)
+    return `No sweep will delete cluster ${cluster} before ${notBefore}. If a sweep's config sets maxExtension, that limit still applies.`;
   return `No tag or rule was found that protects cluster ${cluster} from a sweep.`;
 }
