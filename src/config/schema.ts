@@ -85,7 +85,7 @@ const sweep = z.strictObject({
   maxExtension: duration('1ms')
     .optional()
     .describe(
-      "The longest time by which `cloudreap extend` may postpone a cluster's deletion, counted from now. By default there is no limit.",
+      "The longest time by which `cloudreap extend` may postpone a cluster's deletion, counted from now. A sweep honours a longer tag only for this long, counted from when it first saw the tag or from the latest `extend`. By default there is no limit.",
     ),
   timeout: duration('1ms')
     .prefault('30m')

@@ -1,5 +1,7 @@
 // `keep`, `unkeep` and `extend`, which differ only in the tag that they write.
+import { RENEWED_KEY } from '../core/guards/extension-limit.ts';
 import { assessLife } from '../core/guards/life.ts';
+import { SHORTENED_KEY } from '../core/guards/memory.ts';
 import { exceedsMaximum } from '../core/guards/protection.ts';
 import { InventoryIndex } from '../core/inventory.ts';
 import type { KeepRule } from '../core/keep.ts';
@@ -18,7 +20,7 @@ import {
 } from '../core/protect/candidates.ts';
 import { concludeProtection, concludeShortening } from '../core/protect/outcome.ts';
 import { formatRecordStepId, HOLDER_STEP, listRecordCandidates, planProtection } from '../core/protect/plan.ts';
-import { hasShorteningRecord } from '../core/protect/shorten.ts';
+import { hasTimeRecord, restsOnLongerTags } from '../core/protect/shorten.ts';
 import { describeTagEntry } from '../core/reports/describe.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { concludeWith } from '../core/reports/outcome.ts';
@@ -137,7 +139,7 @@ class ProtectionGroup implements Group {
   readonly #change: Change;
   readonly #before: Subject;
   readonly #maxExtensionMs: number | undefined;
-  #shortenedAt: string | undefined;
+  #recordTime: string | undefined;
 
   constructor(target: Target, inventory: InventoryIndex, request: ExtendRequest, change: Change) {
     const cluster = stripNamespace(request.cluster);
@@ -176,7 +178,13 @@ class ProtectionGroup implements Group {
     const hasTried = (isGranted(this.#before, this.#change) ? written : report.resources).length > 0;
     const facts = { hasTried, isKept: protection.kept !== undefined };
     const subject = { ...this.#before, ownership };
-    const isRecorded = this.#shortenedAt !== undefined && hasShorteningRecord(subject, this.#shortenedAt);
+    const change = this.#change;
+    const recordKey = isShortening(change) ? SHORTENED_KEY : RENEWED_KEY;
+    const isRecorded = this.#recordTime !== undefined && hasTimeRecord(subject, recordKey, this.#recordTime);
+    if (change.command === 'extend' && restsOnLongerTags(subject, change) && !isRecorded) {
+      const note = `the cluster has a longer extension, but a sweep with maxExtension may no longer honour it, because the tag ${RENEWED_KEY} could not be written`;
+      return { ...report, ...protection, ...concludeWith('incomplete'), notes: [note, ...report.notes] };
+    }
     const { notes, ...conclusion } = isShortening(this.#change)
       ? concludeShortening(subject, this.#change, { hasTried, isRecorded })
       : concludeProtection(subject, this.#change, facts);
@@ -191,7 +199,7 @@ class ProtectionGroup implements Group {
       before: this.#before,
       marks: this.#target.userMarks.marks ?? [],
       hasFailed: (stepId) => run?.findFailure(stepId) !== undefined,
-      getShortenedAt: () => (this.#shortenedAt ??= formatIsoTime(this.#target.cloudTime())),
+      getRecordTime: () => (this.#recordTime ??= formatIsoTime(this.#target.cloudTime())),
     });
   }
 

@@ -1,5 +1,6 @@
 import { listNames } from '../core/inventory.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
+import { toSentence } from '../core/words.ts';
 import { groupBy } from '../plugin/index.ts';
 import { filterByState, listNotes, listSuspects, formatSuspect } from './plan/entries.ts';
 import { formatSummary } from './plan/words.ts';
@@ -12,7 +13,9 @@ import { formatFailedListing, formatBlock, formatNotes } from './wording.ts';
  */
 export function formatVerdict(report: Report): string {
   const stuck = filterByState(report, 'blocked', 'failed', 'held', 'unconfirmed');
-  const causes = [...groupBy(stuck, formatBlock)].map(([block, group]) => `${formatStateAndNames(group)}: ${block}`);
+  const causes = [...groupBy(stuck, formatBlock)].map(
+    ([block, group]) => `${toSentence(formatStateAndNames(group))} ${block ?? ''}`,
+  );
   return layOut([
     `${report.type === 'plan' ? 'Shadow run of cluster' : 'Cluster'} ${report.cluster}. ${formatSummary(report)}`,
     ...causes,
@@ -24,5 +27,5 @@ export function formatVerdict(report: Report): string {
 
 function formatStateAndNames(entries: readonly Entry[]): string {
   const { state } = entries[0] as Entry;
-  return `${state === 'held' ? 'postponed' : state} ${listNames(entries)}`;
+  return `${state === 'held' ? 'postponed' : state}: ${listNames(entries)}`;
 }

@@ -59,7 +59,10 @@ export async function readStored<Value>(
     if (!error) return data;
     const [issue] = error.issues;
     const keys = [...under, ...(issue?.path ?? [])];
-    throw fault(keys, `the field ${keys.join('.')} is not valid: ${issue?.message}`);
+    throw fault(
+      keys,
+      `the field ${keys.join('.')} is not valid (${issue?.message}). The file is damaged, so create it again`,
+    );
   }
 
   function screenField(field: string, json: string): void {

@@ -96,32 +96,31 @@ function replaceOutput(page: string, outdated: readonly Comparison[]): void {
 const listExamples = (page: string) =>
   findExamples(readFileSync(page, 'utf8')).filter((one) => isGuide(page) || one.type !== 'command' || one.output);
 
-it.each(pages.filter((page) => listExamples(page).some(({ type }) => type === 'command')))(
-  'the examples in %s are real',
-  async (page) => {
-    const examples = listExamples(page);
-    const shell = await startShell();
-    const comparisons: Comparison[] = [];
-    let now = NOW;
-    for (const [index, example] of examples.entries()) {
-      if (example.type === 'file') shell.writeFile(example.name, example.text);
-      if (example.type === 'wait') now += parseDuration(example.duration, page);
-      if (example.type === 'notice')
-        comparisons.push({ shown: example.output, real: shell.readNotice(), label: 'the notice' });
-      if (example.type !== 'command') continue;
-      now += MINUTE;
-      vi.setSystemTime(now);
-      const { output, code } = await shell.run(example.line);
-      // A command that fails on purpose has to be followed by one that shows its exit code.
-      if (examples[index + 1]?.['line'] !== 'echo $?') expect(code, `${example.line}\n${output}`).toBe(0);
-      if (example.output) comparisons.push({ shown: example.output, real: output, label: example.line });
-    }
-    const outdated = comparisons.filter(({ shown, real }) => !isExcerpt(shown.text, real));
-    if (process.env.UPDATE_DOCS) return replaceOutput(page, outdated);
-    const [first] = outdated;
-    expect(first?.shown.text, first?.label).toBe(first?.real);
-  },
-);
+const pagesWithCommands = pages.filter((page) => listExamples(page).some(({ type }) => type === 'command'));
+
+it.each(pagesWithCommands)('the examples in %s are real', async (page) => {
+  const examples = listExamples(page);
+  const shell = await startShell();
+  const comparisons: Comparison[] = [];
+  let now = NOW;
+  for (const [index, example] of examples.entries()) {
+    if (example.type === 'file') shell.writeFile(example.name, example.text);
+    if (example.type === 'wait') now += parseDuration(example.duration, page);
+    if (example.type === 'notice')
+      comparisons.push({ shown: example.output, real: shell.readNotice(), label: 'the notice' });
+    if (example.type !== 'command') continue;
+    now += MINUTE;
+    vi.setSystemTime(now);
+    const { output, code } = await shell.run(example.line);
+    // A command that fails on purpose has to be followed by one that shows its exit code.
+    if (examples[index + 1]?.['line'] !== 'echo $?') expect(code, `${example.line}\n${output}`).toBe(0);
+    if (example.output) comparisons.push({ shown: example.output, real: output, label: example.line });
+  }
+  const outdated = comparisons.filter(({ shown, real }) => !isExcerpt(shown.text, real));
+  if (process.env.UPDATE_DOCS) return replaceOutput(page, outdated);
+  const [first] = outdated;
+  expect(first?.shown.text, first?.label).toBe(first?.real);
+});
 
 it.each([
   ['a\nb\n', true],

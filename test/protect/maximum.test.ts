@@ -95,3 +95,35 @@ it('destroy --select agrees with the sweep if it reads the config, and otherwise
   expectExit(await destroy(...flags), 0);
   expect(exist(server)).toEqual([false]);
 });
+
+it('an extend that exits 0 is obeyed, although the longer tag that it finds is exhausted', async () => {
+  const { extend, pass, advance } = sweptCluster(RULES);
+  await extend('--for', '200d');
+  await pass();
+  advance(8 * DAY_HOURS);
+  expect(await pass()).toBe('marked');
+  expect(await extend('--for', '1d')).toMatchObject({ exitCode: 0 });
+  advance(DAY_HOURS - 1);
+  expect(await pass()).toBe('not-due');
+  advance(7 * DAY_HOURS);
+  expect(await pass()).toBe('marked');
+});
+
+it('an extend that finds a longer tag exits 1 if it cannot renew it', async () => {
+  const { extend, run, front } = sweptCluster(RULES);
+  await extend('--for', '200d');
+  front.middleware.push(async ({ write }, next) => (write ? { status: 403, body: '' } : next()));
+  expectExit(await run(['extend', A, '--for', '1d']), 1);
+});
+
+it('a notice from before an extension does not count, even if the tags have been lost', async () => {
+  const { extend, pass, advance, front, loseTags } = sweptCluster(RULES);
+  expect(await pass()).toBe('marked');
+  await extend('--for', '200d');
+  front.middleware.push(async ({ service }, next) => (service === 'object-store' ? { status: 403, body: '' } : next()));
+  await pass();
+  front.middleware.pop();
+  loseTags();
+  advance(8 * DAY_HOURS);
+  expect(await pass()).toBe('marked');
+});

@@ -55,7 +55,7 @@ describe('the HTML report in Chromium', () => {
     await page.getByRole('searchbox').fill('no such thing');
     expect([await names(), await page.getByRole('status').innerText()]).toEqual([[], 'No match']);
     await page.getByRole('searchbox').fill('');
-    await page.getByRole('combobox').selectOption('unowned: idle');
+    await page.getByRole('combobox').selectOption('idle');
     expect([await names(), troubles]).toEqual([['scratch'], []]);
   });
 

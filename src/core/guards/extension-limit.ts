@@ -3,11 +3,17 @@
 import { formatDuration, NOT_BEFORE_KEY } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
 import { listLabelValues } from '../keep.ts';
-import { parseExpiry } from '../sweep/facts.ts';
+import { CLOCK_SLACK_MS, parseExpiry } from '../sweep/facts.ts';
 import { formatIsoSeconds } from '../time.ts';
 import type { GuardFacts } from './facts.ts';
 import { findFirstSeen, recallProtections } from './memory.ts';
 import { exceedsMaximum, findProtections, findStrongest, type Protection } from './protection.ts';
+
+/**
+ * `extend` writes this tag, with the current time, if the cluster already has a longer extension. It cannot know whether
+ * a sweep has cut that one short, so it has the maximum counted afresh.
+ */
+export const RENEWED_KEY = 'cloudreap-renewed-at';
 
 type Facts = Pick<GuardFacts, 'ownership' | 'memory' | 'now'>;
 
@@ -15,7 +21,14 @@ type Facts = Pick<GuardFacts, 'ownership' | 'memory' | 'now'>;
 function findHonouredEnd({ ownership, memory, now }: Facts, cluster: string, until: number): number {
   const { maxExtensionMs } = memory;
   if (maxExtensionMs === undefined) return until;
-  const start = findFirstSeen(ownership, memory.clusters.get(cluster), until, now) ?? now;
+  const firstSeen = findFirstSeen(ownership, memory.clusters.get(cluster), until, now) ?? now;
+  const renewals = ownership
+    .listMembers(cluster)
+    .flatMap(({ labels }) => listLabelValues(labels, RENEWED_KEY))
+    .map((value) => Date.parse(value))
+    // A time in the future would put the extension beyond the maximum.
+    .filter((time) => time <= now + CLOCK_SLACK_MS);
+  const start = Math.max(firstSeen, ...renewals);
   return exceedsMaximum(until, start, maxExtensionMs) ? start + maxExtensionMs : until;
 }
 
@@ -38,14 +51,18 @@ function listRequestedProtections({ ownership, memory, now }: Facts, cluster: st
   return [...findProtections(ownership, cluster, now), ...recallProtections(ownership, memory, cluster, now)];
 }
 
-/** Whether one of the cluster's extension tags, even one that has ended, is honoured until after `time`. */
+/** Whether an extension that is tagged or remembered, even one that has ended, is honoured until after `time`. */
 export function isExtendedPast(facts: Facts, cluster: string, time: number): boolean {
-  return facts.ownership
+  const { ownership, memory, now } = facts;
+  const tagged = ownership
     .listMembers(cluster)
     .filter(standsAlone)
     .flatMap(({ labels }) => listLabelValues(labels, NOT_BEFORE_KEY))
-    .flatMap((value) => parseExpiry(value) ?? [])
-    .some((until) => findHonouredEnd(facts, cluster, until) > time);
+    .flatMap((value) => parseExpiry(value) ?? []);
+  const remembered = recallProtections(ownership, memory, cluster, now).flatMap(({ type, until }) =>
+    type === 'extension' && until !== undefined ? until : [],
+  );
+  return [...tagged, ...remembered].some((until) => findHonouredEnd(facts, cluster, until) > time);
 }
 
 /** Says that the cluster's longest extension is cut short, or returns undefined if it is not. */

@@ -81,7 +81,8 @@ export function concludeShortening(
     const note = `a sweep that has seen the longer extension may still honour it, because the tag ${SHORTENED_KEY} could not be written`;
     return { ...concludeWith('incomplete'), notes: [note] };
   }
-  const notice = 'a sweep gives a new deletion notice and a full grace period before it deletes the cluster';
+  const notice =
+    'unless its teardown has already begun, a sweep gives a new deletion notice and a full grace period before it deletes the cluster';
   const notes =
     change.mode === 'cancel'
       ? ['the extension is cancelled', notice]

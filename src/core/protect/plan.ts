@@ -1,6 +1,7 @@
 // Plans the tags of `keep`, `unkeep` and `extend`, one round at a time. Where the cloud refuses a tag, the next round's
 // plan tries another resource.
 import { KEEP_KEY, type Resource } from '../../plugin/index.ts';
+import { RENEWED_KEY } from '../guards/extension-limit.ts';
 import { isUnkept, SHORTENED_KEY } from '../guards/memory.ts';
 import { KEPT_MARK_KEY, listLabelValues, MARK_KEY_SEPARATOR } from '../keep.ts';
 import { readUserClaims } from '../names/user-marks.ts';
@@ -21,7 +22,7 @@ import {
   type Subject,
   toLabel,
 } from './candidates.ts';
-import { hasShorteningRecord, isShortened, listShortenable, listShorteningRecordCandidates } from './shorten.ts';
+import { hasTimeRecord, restsOnLongerTags, isShortened, listShortenable, listTimeRecordCandidates } from './shorten.ts';
 
 /**
  * How many refusals are accepted in each list of candidates before giving up. A login that may not write would be
@@ -37,8 +38,8 @@ export interface ProtectionRun {
   /** The user's tag keys whose value is a cluster id. */
   marks: readonly string[];
   hasFailed(stepId: string): boolean;
-  /** Returns the value of the tag that records a shortening. It is the time of the first call. */
-  getShortenedAt(): string;
+  /** Returns the value of the tag that records a shortening or a renewal. It is the time of the first call. */
+  getRecordTime(): string;
 }
 
 const formatStepId = ({ key }: Resource): string => `protect:${key}`;
@@ -50,7 +51,7 @@ export function planProtection(subject: Subject, change: Change, run: Protection
   const tags = new Map(chosen.map((one) => [one, createLabelStep(formatStepId(one), one, toLabel(change))]));
   const others =
     change.command === 'unkeep' ? planAfterUnkeep(subject, chosen, run) : planHelpers(subject, change, run);
-  if (isShortening(change) && !chosen.length) others.push(...planShorteningRecord(subject, change, run));
+  if (change.command === 'extend' && !chosen.length) others.push(...planTimeRecord(subject, change, run));
   return { cluster, ownership, steps: [...tags.values(), ...others], removals: new Map(), blocks: new Map(), tags };
 }
 
@@ -121,15 +122,18 @@ function planAfterUnkeep(subject: Subject, chosen: readonly Resource[], run: Pro
 
 /**
  * Once a scan shows no longer tag, this records the time, so that a sweep forgets the extensions that it saw earlier. It
- * is needed even if no tag was found, because a sweep also remembers a tag that has been lost.
+ * is needed even if no tag was found, because a sweep also remembers a tag that has been lost. A plain `extend` that
+ * finds a longer tag records the time too, under another key.
  */
-function planShorteningRecord(subject: Subject, change: Extension, run: ProtectionRun): Step[] {
-  if (!isShortened(subject, change) || hasShorteningRecord(subject, run.getShortenedAt())) return [];
-  const next = listShorteningRecordCandidates(subject, change)
+function planTimeRecord(subject: Subject, change: Extension, run: ProtectionRun): Step[] {
+  const key = change.mode ? SHORTENED_KEY : RENEWED_KEY;
+  const isDue = change.mode ? isShortened(subject, change) : restsOnLongerTags(subject, change);
+  if (!isDue || hasTimeRecord(subject, key, run.getRecordTime())) return [];
+  const next = listTimeRecordCandidates(subject, change)
     .slice(0, MAX_REFUSALS)
     .find((one) => !run.hasFailed(formatRecordStepId(one)));
   if (!next) return [];
-  return [createLabelStep(formatRecordStepId(next), next, { key: SHORTENED_KEY, value: run.getShortenedAt() })];
+  return [createLabelStep(formatRecordStepId(next), next, { key, value: run.getRecordTime() })];
 }
 
 /** Lists the resources on which `unkeep` tries to write `cloudreap-keep=false`, in order. */

@@ -2,7 +2,6 @@
 // cannot remove a tag, a time after a deletion notice makes a sweep give a new notice, and a run that is killed leaves
 // the longer protection. Only then is a sweep told to forget the extension that it remembers.
 import { NOT_BEFORE_KEY, type Resource } from '../../plugin/index.ts';
-import { SHORTENED_KEY } from '../guards/memory.ts';
 import { findProtections } from '../guards/protection.ts';
 import { listNames } from '../inventory.ts';
 import { listLabelValues } from '../keep.ts';
@@ -29,14 +28,19 @@ export function isShortened(subject: Subject, change: Extension): boolean {
   return isGranted(subject, change) && !listLongerTagged(subject, change).length;
 }
 
-/** Lists the resources that can hold the tag which tells a sweep about the shortening, best first. */
-export function listShorteningRecordCandidates(subject: Subject, change: Extension): Resource[] {
+/** Lists the resources that can hold the tag which tells a sweep about a shortening or a renewal, best first. */
+export function listTimeRecordCandidates(subject: Subject, change: Extension): Resource[] {
   const { usual, byKind } = chooseCandidates(subject, change);
   return [...new Set([...usual, ...byKind].flatMap(({ candidates }) => candidates))];
 }
 
-export function hasShorteningRecord({ ownership, cluster }: Subject, value: string): boolean {
-  return ownership.listMembers(cluster).some(({ labels }) => listLabelValues(labels, SHORTENED_KEY).includes(value));
+export function hasTimeRecord({ ownership, cluster }: Subject, key: string, value: string): boolean {
+  return ownership.listMembers(cluster).some(({ labels }) => listLabelValues(labels, key).includes(value));
+}
+
+/** Whether a plain `extend` is satisfied only by longer tags, which a sweep with a maximum may no longer honour. */
+export function restsOnLongerTags(subject: Subject, change: Extension): boolean {
+  return !change.mode && isGranted(subject, change) && !isGranted(subject, { ...change, mode: 'shorten' });
 }
 
 export function explainLongerTags(resources: readonly Resource[]): string {

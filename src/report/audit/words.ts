@@ -33,7 +33,7 @@ export function formatAuditSummary(report: AuditReport): string {
   return sentences.filter(Boolean).join(' ');
 }
 
-function formatFindings({ leaks, orphans, unowned }: AuditReport): string {
+function formatFindings({ leaks, orphans, unowned, gaps }: AuditReport): string {
   const leakCounts = Object.entries(LEAK_NOUNS).map(([type, noun]) => {
     const { length } = leaks.filter((leak) => leak.type === type);
     return length && pluralize(length, noun);
@@ -44,5 +44,5 @@ function formatFindings({ leaks, orphans, unowned }: AuditReport): string {
     !leaks.length && !orphans.length && 'no leaks',
     unowned.length && pluralize(unowned.length, 'idle resource'),
   ]);
-  return `Found ${found}.`;
+  return `Found ${found}${gaps.length ? ' in what could be listed' : ''}.`;
 }

@@ -11,7 +11,7 @@ const data = JSON.parse(byId('data').textContent);
 const rows = data.rows.map(([seconds, ...numbers]) => {
   const row = { seconds };
   data.fields.forEach((field, index) => (row[field] = data.texts[numbers[index]]));
-  row.finding = row.record === 'resource' ? row.state : row.record + ': ' + row.state;
+  row.finding = ['resource', 'unowned'].includes(row.record) ? row.state : row.record + ': ' + row.state;
   const { finding, target, cluster, kind, name, id, verdict, producer, evidence, note } = row;
   row.words = [finding, target, cluster, kind, name, id, verdict, producer, evidence, note].join('\n').toLowerCase();
   return row;

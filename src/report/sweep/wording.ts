@@ -82,7 +82,7 @@ export function buildDueTable({ clusters }: SweepReport): Table {
     ]);
   return {
     title: 'Scheduled for deletion',
-    head: ['Cluster', 'Owner', 'Deleted after', 'Data', 'To postpone it'],
+    head: ['Cluster', 'Owner', 'Delete after', 'Data', 'To postpone it'],
     rows,
   };
 }

@@ -33,7 +33,7 @@ export function matchName({ name }: Pick<BaseRecord, 'name'>, rest: RegExp, name
 export function matchLabels(labels: readonly string[], pattern: RegExp, tool: string): Hint[] {
   return labels.flatMap((label) => {
     const cluster = pattern.exec(label)?.[1];
-    return cluster === undefined ? [] : { cluster, evidence: `it has the ${tool} tag ${label}` };
+    return cluster === undefined ? [] : { cluster, evidence: `it has ${tool}'s tag or metadata ${label}` };
   });
 }
 
