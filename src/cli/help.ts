@@ -94,7 +94,7 @@ function describeMoreHelp(command: Command, { providers }: Io, leftOut: readonly
     .map(({ name }) => name);
   const lines = others.length
     ? [
-        `To see the flags for ${others.join(' or ')}, add --provider NAME.`,
+        `To see the flags for another provider (${others.join(', ')}), add --provider NAME.`,
         'To see every flag, including those for request limits and logs, use --help-all.',
       ]
     : ['To see the flags for logs too, use --help-all.'];

@@ -27,7 +27,7 @@ function describeEvent(event: DestroyEvent, preview: Report): string {
   const name = formatName(event.resource);
   if (event.type === 'failed') return `Could not delete ${name}: ${event.message}`;
   if (event.type === 'stamped') return `Tagged ${name}`;
-  return `${event.resource.state === 'detached' ? 'Detached' : 'Deleted'} ${name}`;
+  return event.resource.state === 'detached' ? `Detached ${name} from a resource that is kept` : `Deleted ${name}`;
 }
 
 /** The first round gives the plan's own counts, unless a scan after the prompt has changed them. */

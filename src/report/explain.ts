@@ -6,12 +6,12 @@ import { renderCoverage, renderFailedListings } from './text-parts.ts';
 import { formatBlock, formatNotes } from './wording.ts';
 
 const VERDICTS: Readonly<Record<Explanation['verdict'], (cluster: string) => string>> = {
-  marked: (cluster) => `${cluster}, by its tags or its name`,
-  inherited: (cluster) => `${cluster}, through its parent`,
-  borrowed: (cluster) => `none; ${cluster} only uses it`,
-  suspected: (cluster) => `possibly ${cluster}, but nothing proves it`,
-  kept: (cluster) => `${cluster}, and it is protected`,
-  foreign: (cluster) => `not ${cluster}`,
+  marked: (cluster) => `It belongs to ${cluster}, by its tags or its name.`,
+  inherited: (cluster) => `It belongs to ${cluster}, through its parent.`,
+  borrowed: (cluster) => `It does not belong to ${cluster}, which only uses it.`,
+  suspected: (cluster) => `It may belong to ${cluster}, but nothing proves it.`,
+  kept: (cluster) => `It belongs to ${cluster}, and is protected.`,
+  foreign: (cluster) => `It is not part of ${cluster}.`,
 };
 
 export function renderExplainText(report: ExplainReport, layout: Layout = {}): string {
@@ -38,9 +38,9 @@ function renderExplanation(entry: Explanation): Part[] {
   const ancestry = chain.slice(1).map((link) => `${formatName(link)}: ${link.evidence.join('; ')}`);
   const facts: [string, string | readonly string[] | undefined][] = [
     [
-      'Owner',
+      'Ownership',
       cluster === undefined
-        ? `no cluster${verdict === 'kept' ? ', and it is protected' : ''}`
+        ? `It belongs to no cluster${verdict === 'kept' ? ', and is protected' : ''}.`
         : VERDICTS[verdict](`cluster ${cluster}`),
     ],
     ['Evidence', [...entry.evidence, ...ancestry]],

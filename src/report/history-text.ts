@@ -99,7 +99,8 @@ function formatSubject({ clusters, tags }: HistoryRun): string {
   return listSome(names, MAX_CLUSTERS_NAMED) || '-';
 }
 
-function formatChanges({ isProtection, until, mode, counts, kinds }: HistoryRun): string {
+function formatChanges({ isProtection, until, mode, counts, kinds, outcome }: HistoryRun): string {
+  if (outcome === 'unchanged' || outcome === 'refused') return 'none';
   if (isProtection) return until && mode !== 'cancel' ? `until ${formatUtc(until)}` : '';
   const [onlyKind] = kinds.size === 1 ? kinds : [];
   const parts = [

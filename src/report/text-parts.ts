@@ -21,13 +21,17 @@ interface Columns<Item> {
   after: Record<string, (first: Item, group: readonly Item[]) => string>;
 }
 
+export function isGrouped(items: readonly Named[], { verbose }: Layout): boolean {
+  return !verbose && items.length > MAX_UNGROUPED_ROWS;
+}
+
 /** Builds a table with the kind and the name of each resource, and the given columns before and after those. */
 export function tabulate<Item extends Named>(
   items: readonly Item[],
-  { verbose }: Layout,
+  layout: Layout,
   { getGroupKey, before = {}, after }: Columns<Item>,
 ): TextTable {
-  const listsEach = verbose === true || items.length <= MAX_UNGROUPED_ROWS;
+  const listsEach = !isGrouped(items, layout);
   const groups = listsEach
     ? items.map((item) => [item])
     : [...groupBy(items, (item) => `${item.kind} ${getGroupKey(item)}`).values()];

@@ -40,6 +40,7 @@ export async function checkSweepSetup(runtime: Runtime, config: Config, parent?:
         return pluralize(wanted.size, 'live cluster');
       }),
     ),
+    ...(config.notify.length ? [] : [check('notify', async () => 'none is set, so nobody is told before a deletion')]),
     ...config.notify.map((webhook, index) =>
       check(
         `notify[${index}]`,

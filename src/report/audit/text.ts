@@ -25,7 +25,7 @@ const HIGH_QUOTA_USE = 0.8;
 
 const LEAK_HEADINGS: Readonly<Record<Leak['type'], string>> = {
   remains: 'Leftovers of deleted clusters',
-  'missing-mark': 'Untagged resources, which a teardown by tag would leak',
+  'missing-mark': 'Untagged resources, which cloudreap finds but other teardown tools would leak',
   suspected: 'Resources that may belong to a cluster',
 };
 
@@ -58,7 +58,10 @@ export function renderAuditText(report: AuditReport, layout: Layout = {}): strin
     ...section('Orphans, which their running cluster no longer uses', report.orphans, (orphans) =>
       renderEachCluster(orphans, renderOrphans),
     ),
-    ...section('Idle resources that belong to no cluster', report.unowned, (idle) => tabulateIdle(idle, view)),
+    ...section('Idle resources that belong to no cluster', report.unowned, (idle) => [
+      tabulateIdle(idle, view),
+      '  To review those of one kind for deletion, use prune --unowned --kind KIND --dry-run.',
+    ]),
     ...renderChanges(report, view),
     ...renderQuotas(report, view),
     ...(tables.totals.rows.length ? ['', 'Totals:', { ...tables.totals, isComplete: true }] : []),
@@ -80,7 +83,7 @@ function renderClusters({ clusters }: AuditReport, view: View): Part[] {
   const head = ['Target', 'Cluster', 'State', 'Age', 'Resources', 'Leaks', 'Orphans', 'Note'];
   const rows = clusters.map((cluster) => {
     const notes = [
-      cluster.blocked && 'a teardown would be blocked',
+      cluster.blocked && 'a dry run shows what blocks its teardown',
       cluster.maybeInstalling && MAYBE_INSTALLING,
       view.verbose && formatKindCounts(cluster.counts),
       view.verbose && formatUsage(cluster.usage),

@@ -35,11 +35,13 @@ export function formatAuditSummary(report: AuditReport): string {
 
 function formatFindings({ leaks, orphans, unowned, gaps }: AuditReport): string {
   const leakCounts = Object.entries(LEAK_NOUNS).map(([type, noun]) => {
-    const { length } = leaks.filter((leak) => leak.type === type);
+    const { length } = leaks.filter((leak) => leak.type === type && leak.host === undefined);
     return length && pluralize(length, noun);
   });
+  const attachments = leaks.filter(({ host }) => host !== undefined).length;
   const found = joinWithAnd([
     ...leakCounts,
+    attachments && `${pluralize(attachments, 'attachment')} (such as a tag on a shared network)`,
     orphans.length && pluralize(orphans.length, 'orphan') + formatSize(orphans),
     !leaks.length && !orphans.length && 'no leaks',
     unowned.length && pluralize(unowned.length, 'idle resource'),

@@ -4,7 +4,7 @@ import type { Entry, Report } from '../../core/reports/model.ts';
 import { joinWithAnd, toSentence } from '../../core/words.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { type Layout, type Part, section, type TextTable } from '../layout.ts';
-import { compareByKindAndName, tabulate } from '../text-parts.ts';
+import { compareByKindAndName, isGrouped, tabulate } from '../text-parts.ts';
 import { formatBlock } from '../wording.ts';
 import { filterByState, groupByAction } from './entries.ts';
 
@@ -32,8 +32,17 @@ export function renderDeletions(report: Report, layout: Layout): Part[] {
   const withData = deleted.filter(({ holdsData }) => holdsData);
   const others = deleted.filter(({ holdsData }) => !holdsData);
   return [
-    ...section(isPlan ? 'To delete, in this order' : 'Deleted', others, () => tabulateDeletions(others, layout)),
-    ...section(`${isPlan ? 'To delete' : 'Deleted'}, with their data`, withData, tabulateData),
+    ...section(isPlan ? 'To delete, in this order' : 'Deleted', others, () => [
+      tabulateDeletions(others, layout),
+      ...(isGrouped(others, layout)
+        ? ['  Similar resources share a row. Use --verbose to list each one in full.']
+        : []),
+    ]),
+    ...section(
+      `${isPlan ? 'To delete' : 'Deleted'}${others.length ? ' as well' : ''}, with their data`,
+      withData,
+      tabulateData,
+    ),
     ...section(isPlan ? 'To detach' : 'Detached', detached, () => tabulateDetachments(detached, report)),
   ];
 }

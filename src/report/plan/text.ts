@@ -42,10 +42,15 @@ function listParts(report: Report, layout: Layout): Part[] {
     ...section('Clusters', rows, () => ({ head, rows, isComplete: true })),
     ...renderFailedListings(report.gaps),
     '',
-    ...formatNotes(listNotes(report)),
-    ...renderCoverage(report, layout),
-    formatSummary(report),
+    ...renderClosingLines(report, layout),
   ];
+}
+
+/** The summary is the last line, unless nothing was found. The notes then say what may have been meant, so they end it. */
+function renderClosingLines(report: Report, layout: Layout): string[] {
+  const remarks = [...formatNotes(listNotes(report)), ...renderCoverage(report, layout)];
+  const summary = formatSummary(report);
+  return report.outcome === 'nothing-found' ? [summary, ...remarks] : [...remarks, summary];
 }
 
 function renderTotals(report: Report): string[] {

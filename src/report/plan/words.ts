@@ -1,6 +1,7 @@
 // The title and summary of each command's report. A command that is not listed here gets generic ones.
 import type { Entry, Report } from '../../core/reports/model.ts';
 import { pluralize, toSentence } from '../../core/words.ts';
+import { formatDuration } from '../../plugin/index.ts';
 import { adviseOnIncomplete } from '../advice.ts';
 import { filterByState, formatActionCounts, groupByAction, listSuspects } from './entries.ts';
 
@@ -17,6 +18,7 @@ interface CommandWords {
   picksResources?: boolean;
 }
 
+const MINUTE_MS = 60_000;
 const RESOLVE_BLOCKS = 'Resolve the blocks, then run the command again.';
 const UNCHANGED = 'Nothing has been changed.';
 const VERIFIED = 'A final scan shows that they are gone.';
@@ -157,7 +159,8 @@ function createProtectionWords(written: string): CommandWords {
 }
 
 function describeProtectionOutcome(report: Report): string {
-  if (report.outcome === 'unchanged') return 'Nothing had to change.';
+  if (report.outcome === 'unchanged')
+    return report.command === 'extend' ? 'The extension was not changed.' : 'Nothing had to change.';
   if (report.outcome === 'incomplete')
     return `Incomplete: the change could not be confirmed. ${adviseOnIncomplete(report)}`;
   return report.outcome === 'blocked' ? 'Blocked: the change could not be made.' : 'Done.';
@@ -166,6 +169,11 @@ function describeProtectionOutcome(report: Report): string {
 function describeProtectionInForce({ cluster, kept, notBefore }: Report): string {
   if (kept !== undefined) return `No sweep will delete cluster ${cluster}, because ${kept}.`;
   if (notBefore !== undefined)
-    return `No sweep will delete cluster ${cluster} before ${notBefore}. If a sweep's config sets maxExtension, that limit still applies.`;
+    return `No sweep will delete cluster ${cluster} before ${notBefore} (${formatTimeLeft(notBefore)} from now), unless its operator allows only shorter extensions.`;
   return `No tag or rule was found that protects cluster ${cluster} from a sweep.`;
+}
+
+/** A mistyped 200d stands out as a duration, but not as a date. It is rounded, since the run itself took some seconds. */
+function formatTimeLeft(time: string): string {
+  return formatDuration(Math.max(0, Math.round((Date.parse(time) - Date.now()) / MINUTE_MS)) * MINUTE_MS);
 }

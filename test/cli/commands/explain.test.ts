@@ -19,7 +19,7 @@ describe('explain', () => {
       waitedForBy: ['server/worker'],
     });
     const { stdout } = await text(cloud, ['explain', 'worker-0']);
-    expect(stdout).toMatch(/Owner +cluster live-b2c4d, through its parent/);
+    expect(stdout).toMatch(/Ownership +It belongs to cluster live-b2c4d, through its parent/);
     expect(stdout).toMatch(/Deleted after +port t\n +Deleted before +server worker/);
     expect(cloud.writes).toEqual([]);
   });

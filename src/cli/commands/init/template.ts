@@ -36,8 +36,14 @@ ${keyLines.join('\n')}
     #   select: [${formatValue(pattern)}]
     ##  A cluster is due for deletion at this age, even if it is running.
     #   ttl: 7d
+    ##  The leftovers of a cluster that has no servers are due at this age, even if that is before ttl.
+    #   minAge: 1h
     ##  The time between the deletion notice and the deletion.
     #   grace: 24h
+
+## Without this, nobody is told before a deletion.
+# notify:
+#   - { type: slack, url: { env: SLACK_WEBHOOK_URL } }
 
 ## No command deletes what a keep rule matches.
 # keep:

@@ -34,6 +34,8 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const passes = (await Promise.all(sweeps).finally(() => sweeper.close())).flat();
   const report = sweeper.report(passes, dryRun);
   await context.emit(await render(report, flags.format, context.chooseLayout(flags)), flags.out);
+  if (!swept.config.notify.length && report.clusters.some(({ state }) => state === 'marked' || state === 'would-mark'))
+    context.log.warn({}, 'the config has no notify, so nobody is told before a deletion');
   const [problem] = report.targets.flatMap(({ errors }) => errors);
   if (problem) context.say(`cloudreap: ${problem}`, 'error');
   // If another sweep holds the lock of every target, that sweep writes the metrics file.
