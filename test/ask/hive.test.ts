@@ -44,7 +44,7 @@ it.each([INSTALLED, ADOPTED])('a deprovision asks the cluster through the Secret
   expectExit(result, 0);
   expect(exist([...own.volumes, ...neighbour.volumes])).toEqual([true, false, true]);
   expect(own.volumes[0].metadata['cloudreap-keep']).toBe('retained');
-  expect(result.stdout).not.toContain('reclaim policies are unknown');
+  expect(result.stdout).not.toContain("reclaim policies of the cluster's volumes are unknown");
 });
 
 it('a shadow run names the setting that deletes a retained volume, and that setting does', async () => {
@@ -65,7 +65,7 @@ it('the kubeconfig in a Secret runs no program', async () => {
   const kubeconfig = kubeconfigFor({ server: own.url }, { exec: { command: 'touch', args: [witness] } });
   job.namespace.secret('admin', { kubeconfig }, INSTALLED);
   const { stdout } = await job.run({}, [...job.args, '--dry-run']);
-  expect(stdout).toMatch(/reclaim policies are unknown.*"exec" is refused/s);
+  expect(stdout).toMatch(/reclaim policies of the cluster's volumes are unknown.*"exec" is refused/s);
   expect(existsSync(witness)).toBe(false);
 });
 

@@ -22,7 +22,7 @@ import { ApiServer, check, KEEP_TAG, killAfter, loadEverything, Scene } from './
 
 const NEIGHBOUR = 'prod-9fz4w';
 const IN_DIR = ['--dir', 'install'];
-const UNKNOWN = expect.stringContaining('reclaim policies are unknown');
+const UNKNOWN = expect.stringContaining("reclaim policies of the cluster's volumes are unknown");
 
 const byId = ({ kubeconfig }: Scene) => ['--cluster-id', ID, '--kubeconfig', kubeconfig];
 const bySelect = ({ kubeconfig }: Scene) => ['--select', 'ci-*', '--state', 'running', '--kubeconfig', kubeconfig];
@@ -91,7 +91,7 @@ describe.each(CLOUDS)('on $title', (cloud) => {
     expect(result.writes).toEqual([]);
     expect(result.report.resources.filter(({ name }) => /^pvc-(orders|cache)$/.test(name))).toMatchObject([
       { name: 'pvc-cache', state: 'planned', evidence: [expect.stringContaining('PersistentVolume pvc-cache')] },
-      { name: 'pvc-orders', verdict: 'kept', state: 'stays', remedy: 'pass --delete-retained' },
+      { name: 'pvc-orders', verdict: 'kept', state: 'stays', remedy: 'use --delete-retained to delete it' },
     ]);
   });
 
@@ -112,7 +112,7 @@ describe.each(CLOUDS)('on $title', (cloud) => {
     expect(scene.cluster.listDeleted()).toEqual([]);
     expect(result.report.resources.find(({ name }) => name === 'pvc-orders')).toMatchObject({
       state: 'held',
-      reason: expect.stringContaining('could not be tagged'),
+      reason: expect.stringContaining('its keep tag could not be written'),
     });
     middleware.pop();
     scene.expectDone(await scene.destroy(IN_DIR));

@@ -87,7 +87,7 @@ describe('a bare name on a port', () => {
     expect(decide(resources, { cluster: ONE }).going).toContain('server/1');
     const doubtful = [...resources, address(`org-${ONE}`)];
     expect(decide(doubtful, { cluster: ONE }).refusal).toMatch(
-      /; check whose each machine is, since cluster org-team1-demo may be alive and may own it$/,
+      /\. Check who owns the machine first, because cluster org-team1-demo may own it and may still be in use$/,
     );
     expect(decide(doubtful, { cluster: ONE, aliases: [ONE] }).going).toContain('server/1');
   });
@@ -105,7 +105,7 @@ describe('a bare name on a port', () => {
     ];
     const conditions = { cluster: ONE, aliases: ['demo'] };
     expect(decide(resources, conditions).refusal).toMatch(
-      /^server 1 is probably.*; check .* cluster team2-demo may be alive and may own it$/,
+      /^server 1 probably belongs.*\. Check .* cluster team2-demo may own it and may still be in use$/,
     );
     expect(decide(resources, { ...conditions, include: new Set(['server/1']) }).going).toEqual([
       `address/${ONE}`,
@@ -130,7 +130,7 @@ describe('a Cluster API name that ends in an infra id', () => {
   });
 
   it('is refused as the id', () => {
-    expect(decide([tagged, group], { cluster: long }).refusal).toContain(`another name for ${A}`);
+    expect(decide([tagged, group], { cluster: long }).refusal).toContain(`another name for cluster ${A}`);
   });
 
   it.each(['openshift-machine-api', 'openshift-cluster-api-guests'])(
@@ -158,14 +158,14 @@ describe('a controller’s name', () => {
         expect(entry(key)).toMatchObject({ verdict: 'suspected', remedy: expect.stringContaining(`--alias ${name}`) });
       }
       expect(decide(nodes(name), { cluster: ONE, aliases: [name] }).going).toHaveLength(5);
-      expect(decide(nodes(name), { cluster: name }).refusal).toContain(`another name for ${ONE}`);
+      expect(decide(nodes(name), { cluster: name }).refusal).toContain(`another name for cluster ${ONE}`);
     },
   );
 
   it('kubernetes is suspected only where it is tied to the cluster, and no alias is offered', () => {
     const { entry } = decide(nodes('kubernetes'), { cluster: ONE });
     expect([entry('volume/attached')?.remedy, entry('volume/detached')]).toEqual([
-      'pass --include attached to delete it, or keep it with --keep-data or a cloudreap-keep tag',
+      'use --include attached to delete it. To keep it, use --keep-data or give it a cloudreap-keep tag',
       undefined,
     ]);
   });
@@ -215,7 +215,7 @@ describe('a run is refused', () => {
     ['only an address', address(TWO)],
   ])('for an alias that is a cluster with %s', (_what, theirs) => {
     const { going, refusal } = decide([network(ONE), theirs], { cluster: ONE, aliases: [TWO] });
-    expect([going, refusal]).toEqual([[], expect.stringContaining(`the alias ${TWO} is refused`)]);
+    expect([going, refusal]).toEqual([[], expect.stringContaining(`the alias ${TWO} is the id of another cluster`)]);
   });
 
   it('but not for an alias on a plugin’s plain marks', () => {
@@ -272,7 +272,7 @@ describe('a machine that no cluster owns', () => {
 
   it('and that another installer marked stops a destroy that finds nothing else', () => {
     const server = thing('server/s', { role: 'machine', claims: [claim(id, 'hint', { probable: true })] });
-    expect(decide([server], { cluster: id }).refusal).toContain('server s is probably');
+    expect(decide([server], { cluster: id }).refusal).toContain('server s probably belongs');
   });
 
   it('and whose port bears the end of the id stops it until the alias is given', () => {

@@ -47,7 +47,7 @@ describe('a mark', () => {
       thing('network/2', { claims }),
       thing('port/p', { of: A }),
     ]);
-    expect([going, exitCode, refusal]).toEqual([[], 3, expect.stringContaining('ambiguous')]);
+    expect([going, exitCode, refusal]).toEqual([[], 3, expect.stringContaining('may match more than one cluster')]);
   });
 });
 
@@ -79,7 +79,7 @@ describe('a suspected or foreign resource', () => {
 
   it('goes when a person names it, and only it', () => {
     const { going, entry } = decide(resources, { include: new Set(['volume/plain']) });
-    expect([going, entry('volume/plain')?.evidence]).toEqual([['volume/plain'], ['included by the user']]);
+    expect([going, entry('volume/plain')?.evidence]).toEqual([['volume/plain'], ['you included it by name or id']]);
   });
 
   it('stays when named if it is kept', () => {

@@ -20,7 +20,7 @@ describe('a duration', () => {
 
   it.each(['', '30', '-5m', '5 m', ' 5m', '5m\n', '5M', '1e3s', '.5h', '1.h', '1h30', 'm', '5mss', '1,5h', '٣s'])(
     '%j is refused',
-    (text) => expect(() => parseDuration(text, '--timeout')).toThrow(/^--timeout .* is not a duration/),
+    (text) => expect(() => parseDuration(text, '--timeout')).toThrow(/^--timeout .* is not a valid duration/),
   );
 
   it('is the sum of its parts', () => {

@@ -37,7 +37,7 @@ describe('a state that only a person can clear', () => {
     const error = new CloudError('fatal', 'it is exported', { status, remedy });
     const { code, stdout, cloud, scansAtTries } = await destroyWith(refuseWith(error));
     expect([code, scansAtTries.length, cloud.keys()]).toEqual([1, 1, ['network/net', 'port/p']]);
-    expect(stdout).toMatch(/it is exported[^]*revoke the export[^]*A person has to act on what failed/);
+    expect(stdout).toMatch(/It is exported[^]*Revoke the export[^]*Fix the cause of each failure/);
     expect(stdout).not.toContain(RERUN);
   });
 
@@ -45,7 +45,7 @@ describe('a state that only a person can clear', () => {
     const poll = async () => new Map([['port/p', { stuck: 'it is exported', remedy }]]);
     const { code, stdout, scansAtTries } = await destroyWith(async () => 'accepted', { poll });
     expect([code, scansAtTries.length]).toEqual([1, 1]);
-    expect(stdout).toContain(remedy);
+    expect(stdout).toContain('Revoke the export.');
     expect(stdout).not.toContain(RERUN);
   });
 });
@@ -69,7 +69,7 @@ describe('the advice to run again', () => {
 
   it.each([
     ['transient', RERUN],
-    ['denied', 'A person has to act on what could not be read.'],
+    ['denied', 'The cloud refused a listing, so fix the login or use --skip before you run the command again.'],
   ] as const)('after a listing that failed as %s is "%s"', async (kind, advice) => {
     const log = new ScanLog({ skip: new Set(), signal: new AbortController().signal } as never);
     await log.read('main', 'ports', refuseWith(new CloudError(kind, 'no')));
@@ -78,7 +78,7 @@ describe('the advice to run again', () => {
 
   it('is not given for what a saved plan leaves out', () => {
     const resources = [{ state: 'held', remedy: 'make a new plan' }];
-    expect(adviseOnIncomplete({ gaps: [], resources })).toBe('A person has to act on what was held back.');
+    expect(adviseOnIncomplete({ gaps: [], resources })).toBe('Follow the advice for each postponed resource before you run the command again.');
   });
 });
 
@@ -100,6 +100,6 @@ describe('a delete that is refused with 400', () => {
   it('is given up after five tries', async () => {
     const { code, stdout, scansAtTries } = await destroyWith(refuseWith(badRequest));
     expect([code, scansAtTries.length]).toEqual([1, 5]);
-    expect(stdout).toContain('addresses are still in use');
+    expect(stdout).toContain('Addresses are still in use');
   });
 });

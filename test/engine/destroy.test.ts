@@ -60,7 +60,7 @@ describe('a destroy', () => {
       },
     };
     const { code, report } = await destroy(cloud);
-    expect([code, report.resources.at(-1).reason]).toEqual([3, expect.stringContaining('is rebuilding it')]);
+    expect([code, report.resources.at(-1).reason]).toEqual([3, expect.stringContaining('is recreating its resources')]);
   });
 
   it('does not believe a delete that did nothing', async () => {
@@ -82,7 +82,7 @@ describe('a destroy', () => {
     const { code, entry } = await destroy(cloud);
     expect([code, asked]).toEqual([1, 1]);
     expect(entry('port/p')).toMatchObject({ state: 'failed', reason: 'policy forbids it' });
-    expect(entry('network/net')).toMatchObject({ state: 'left', reason: 'waits for port p' });
+    expect(entry('network/net')).toMatchObject({ state: 'left', reason: 'it is waiting for port p' });
     expect(entry('volume/v').state).toBe('deleted');
   });
 
@@ -173,6 +173,6 @@ describe('a destroy', () => {
     ]);
     const { code, entry } = await destroy(cloud);
     expect([code, cloud.keys()]).toEqual([1, ['port/a', 'port/b']]);
-    expect(entry('port/a').reason).toBe('dependency cycle: port a, port b');
+    expect(entry('port/a').reason).toBe('these resources form a dependency cycle, so none can be deleted first: port a, port b');
   });
 });

@@ -8,7 +8,7 @@ import { MemoryCloud, thing, uses } from '../support/memory-cloud.ts';
 import { onVirtualClock } from '../support/virtual-clock.ts';
 
 const ID = 'ci-a-x7k2p';
-const REBUILT = /a controller outside the cluster is rebuilding it/;
+const REBUILT = /A controller outside the cluster is recreating its resources/;
 
 /** After each of the first `times` deletes of that kind, a controller creates what `remake` gives. */
 async function destroy(resources: Resource[], kind: string, times: number, remake: (old: Resource) => Resource) {
@@ -38,7 +38,7 @@ describe('a destroy', () => {
     const network = thing('network/net', { of: ID, role: 'network', links: uses('server/master') });
     const { code, stdout, cloud } = await destroy([network, ...withMachine()], 'network', 1, underNewId);
     expect([code, cloud.keys()]).toEqual([3, ['network/net+']]);
-    expect(stdout).toMatch(/rebuilding it: network net came back[^]*delete or pause the object/);
+    expect(stdout).toMatch(/recreating its resources: network net came back[^]*Delete or pause the object/);
     expect(stdout).not.toMatch(/again may help|Destroyed/);
   });
 
@@ -74,7 +74,7 @@ describe('a destroy', () => {
   it('stops when machines keep appearing under new names', async () => {
     const renamed = ({ key }: Resource) => thing(`${key}+`, { of: ID, role: 'machine' });
     const { code, stdout } = await destroy(withMachine(), 'server', Infinity, renamed);
-    expect([code, /rebuilding it: new resources such as .* keep appearing/.test(stdout)]).toEqual([3, true]);
+    expect([code, /recreating its resources: new resources such as .* keep appearing/.test(stdout)]).toEqual([3, true]);
   });
 
   it.each([

@@ -16,7 +16,7 @@ describe('a machine that cannot be deleted leaves the data', () => {
     );
     const { code, entry } = await runJson(['destroy', '--cluster-id', ID, '--yes']);
     expect([code, data.map(exists)]).toEqual([1, [true, true]]);
-    expect(entry(data[0])).toMatchObject({ state: 'left', reason: `waits for server ${server.name}` });
+    expect(entry(data[0])).toMatchObject({ state: 'left', reason: `it is waiting for server ${server.name}` });
   });
 
   it(

@@ -24,7 +24,7 @@ import { A, cluster, fakeDate, Site } from '../sweeper/support.ts';
 import { tenant } from '../tenant/support.ts';
 
 const DESTROY = ['destroy', '--cluster-id', A, '--yes'];
-const NOT_SEEN = 'the delete was sent, but its end was not seen';
+const NOT_SEEN = 'delete request was sent, but the deletion was not confirmed';
 const statesIn = ({ resources }) => Object.fromEntries(resources.map(({ key, state }) => [key, state]));
 const interrupt = (stop: AbortController) => stop.abort(new Error('interrupted by SIGTERM'));
 

@@ -50,7 +50,7 @@ it('a machine that an earlier try suspected still fails the Job when nothing sho
   expectExit(await job.run(), 3);
   server.name = 'gpu';
   expectExit(await job.run(), 3);
-  expect(job.record().summary).toContain('an earlier try suspected it');
+  expect(job.record().summary).toContain('an earlier attempt found that it may belong to the cluster');
 });
 
 it('a suspected machine that appears during the run fails the Job', async () => {

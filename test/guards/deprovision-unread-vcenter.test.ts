@@ -21,7 +21,7 @@ it.each(['metadata', 'legacy'] as const)(
     };
     const job = await jobFor(cloud, form);
     expectExit(await job.run(), 2);
-    expect(job.record().summary).toContain(`vCenter ${far.host} cannot be read`);
+    expect(job.record().summary).toContain(`cannot read the cluster's vCenter ${far.host}`);
     expect(job.writes()).toEqual([]);
 
     job.namespace.secret(CREDENTIALS, listOf(near.host, `https://${far.host}/sdk`));

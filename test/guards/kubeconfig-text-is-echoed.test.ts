@@ -24,7 +24,7 @@ const FORMS = {
   'a token': `eyJhbGciOiJSUzI1NiJ9.${SECRET}.c2ln`,
 };
 
-function expectRefusal({ code, stdout, stderr }, text: string, words = "looks like a file's content") {
+function expectRefusal({ code, stdout, stderr }, text: string, words = 'looks like the content of a file') {
   expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining(words) });
   for (const part of [SECRET, text.slice(20, 40)]) expect(stdout + stderr).not.toContain(part);
 }

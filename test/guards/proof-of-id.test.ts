@@ -38,6 +38,6 @@ describe('the last resource with the id', () => {
     const { code, report } = await runJson(DESTROY);
     const inState = (wantedState: string) => report.resources.filter(({ state }) => state === wantedState);
     expect([code, inState('failed').map(({ id }) => id)]).toEqual([1, [volume.id]]);
-    expect(inState('left')).toMatchObject([{ reason: 'waits for volume pvc-orders' }]);
+    expect(inState('left')).toMatchObject([{ reason: 'it is waiting for volume pvc-orders' }]);
   });
 });

@@ -13,7 +13,7 @@ async function expectNoWrite(site, keep: () => unknown) {
   const result = await site.run([...prune, '--yes']);
   expectExit(result, 0);
   expect(site.front.log.filter(({ write }) => write)).toEqual([]);
-  expect(result.report.resources[0].reason).toContain(`all of ${ID}`);
+  expect(result.report.resources[0].reason).toContain(`all of cluster ${ID}`);
 }
 
 it('on OpenStack, it is obeyed before the first step', async () => {

@@ -117,7 +117,7 @@ describe('on OpenStack', () => {
     const { port } = site.leakPort();
     port.tags.push(`cloudreap-prune=${Date.now() - 3 * DAY}-${Date.now() - DAY}`);
     port.updated_at = site.cloud.seed().network().updated_at;
-    await site.expectFate(port, 'less than 1d');
+    await site.expectFate(port, 'the minimum age is 1d');
   });
 });
 

@@ -6,7 +6,7 @@ import { cli } from '../support/cli.ts';
 import { expectExit, ID, runningCluster, runningOnAzure, runningOnVsphere } from '../prune/support.ts';
 
 const MACHINE = `${ID}-master-3`;
-const RENAMED = 'does not have the name that its producer gives';
+const RENAMED = 'does not have the name that its controller would give it';
 
 describe('on OpenStack', () => {
   const rootVolume = (site, name: string, machine = MACHINE) =>

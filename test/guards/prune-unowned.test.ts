@@ -19,7 +19,7 @@ describe('a VM that no cluster owns', () => {
     const site = await runningOnVsphere();
     const vm = site.stoppedVm('finance-db', { poweredOffAt: daysAgo(9) });
     const { report } = await site.run([...PRUNE, '--yes']);
-    expect(report.resources).toMatchObject([{ state: 'stays', remedy: 'pass --data', holdsData: true }]);
+    expect(report.resources).toMatchObject([{ state: 'stays', remedy: 'use --data to delete it', holdsData: true }]);
     expectExit(await site.run([...PRUNE, '--data', '--yes']), 2);
     expect(site.state.entities.has(vm)).toBe(true);
     expectExit(await site.run([...PRUNE, '--data'], { answer: 'prune' }), 0);
@@ -47,7 +47,7 @@ it("a cluster's VM stays if an extension manages it, or if it was powered off a 
   const { report } = await site.run(['prune', '--dry-run', ...site.asking]);
   expect(report.resources.map(({ reason }) => reason)).toEqual([
     'it is managed by com.vmware.vcDr',
-    expect.stringContaining('less than 1d'),
+    expect.stringContaining('the minimum age is 1d'),
   ]);
 });
 
@@ -91,13 +91,13 @@ describe('a CSI volume that no cluster claims', () => {
     for (const server of site.cloud.tables.server.all()) site.cloud.tables.server.delete(server);
     const volume = site.seed.volume({ description: 'Created by OpenStack Cinder CSI driver' });
     const { entry } = await site.run(['prune', '--unowned', '--kind', 'volume', '--data', '--dry-run']);
-    expect(entry(volume)).toMatchObject({ state: 'stays', reason: expect.stringContaining('no kubeconfig shows') });
+    expect(entry(volume)).toMatchObject({ state: 'stays', reason: expect.stringContaining('needs a kubeconfig to confirm that it is unused') });
   });
 
   it("is judged by any cluster's kubeconfig, and stays while a node is in none", async () => {
     const { site, add, disk, plan } = await withUnknownCluster();
     const pool = add('virtualMachineScaleSets/aks-pool0-1-vmss', { 'aks-managed-poolName': 'pool0' });
-    expect((await plan(...site.asking)).entry(disk).reason).toContain('aks-pool0-1-vmss, which no kubeconfig lists');
+    expect((await plan(...site.asking)).entry(disk).reason).toContain('aks-pool0-1-vmss, and there is no kubeconfig for that cluster');
 
     const aks = await simulatedKube([node('aks-pool0-1-vmss000000', `azure://${pool}/virtualMachines/0`)]);
     const both = [...site.asking, '--kubeconfig', aks.kubeconfig];
@@ -122,6 +122,6 @@ it.each([
   [runningOnVsphere, 'tag', 'drs-rule, folder, vm, vm-group, volume'],
 ])('a kind that is never idle is refused, with the kinds that can be judged (%#)', async (start, kind, judged) => {
   const { code, stderr } = await (await start()).run(['prune', '--unowned', '--kind', kind, '--yes']);
-  expect([code, stderr]).toEqual([2, expect.stringContaining(`cannot judge whether the kind "${kind}"`)]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining(`cannot tell whether resources of the kind "${kind}"`)]);
   expect(stderr).toContain(judged);
 });

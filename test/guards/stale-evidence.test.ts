@@ -140,11 +140,11 @@ it('an audit says which clusters it could not prove dead, and counts their leaks
   addStranger();
   seedPersistentVolume(seed, A, 'pvc-orders');
   const { report } = await run(['audit']);
-  expect([report.leaks, report.notes]).toEqual([[], [expect.stringContaining(`no machine of ${A} was found`)]]);
+  expect([report.leaks, report.notes]).toEqual([[], [expect.stringContaining(`no machines were found for ${A}`)]]);
   const named = await run(['audit', '--cluster-id', A, '--fail-on-leaks']);
   expect([named.code, named.report.leaks[0].command]).toEqual([4, undefined]);
   expect([named.report.leaks[0].evidence.at(-1), named.report.notes]).toEqual([
-    'no machine of its cluster was found',
-    [expect.stringContaining(`these are leaks only if ${A} is dead`)],
+    'no machines were found for its cluster',
+    [expect.stringContaining(`these resources are leaks only if cluster ${A} was deleted`)],
   ]);
 });

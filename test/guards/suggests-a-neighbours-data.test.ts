@@ -47,7 +47,7 @@ describe('data that a live neighbour may own', () => {
     seedCluster('team2-shop');
     const { report } = await runJson(['audit', '--cluster-id', 'team2-shop']);
     const leak = report.leaks.find(({ id }) => id === detached.id);
-    expect([leak.command, leak.caution]).toEqual([undefined, expect.stringContaining('team1-shop may be alive')]);
+    expect([leak.command, leak.caution]).toEqual([undefined, expect.stringContaining('team1-shop may own it and may still be in use')]);
   });
 
   it("keeps --alias, but not --include, from a volume on the cluster's own machine, also on a rerun", async () => {
@@ -85,7 +85,7 @@ it.each([
   ],
 ])('what two clusters claim, of which the other %s', (_state, theirs, isOffered) => {
   const { entry } = decide([thing('volume/both', { claims: [claim(A), claim(B)] }), ...theirs]);
-  expect(entry('volume/both').remedy).toBe(`remove the wrong mark${isOffered ? ', or pass --include both' : ''}`);
+  expect(entry('volume/both').remedy).toBe(`remove the incorrect ownership tag${isOffered ? ', or use --include both to delete it' : ''}`);
 });
 
 describe('a cluster that does not exist', () => {
@@ -101,7 +101,7 @@ describe('a cluster that does not exist', () => {
       const { run, seed } = openProject();
       seed.volume({ name: 'prod-database' });
       const { stdout } = await run([...command.split(' '), '--cluster-id', 'prod', '--format', 'json']);
-      expect(stdout).toContain('nothing shows that a cluster prod exists');
+      expect(stdout).toContain('there is no evidence that a cluster with the id \\"prod\\" exists');
       expect(stdout).not.toMatch(/--include|--alias|cloudreap destroy/);
     },
   );

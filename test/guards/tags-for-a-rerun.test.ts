@@ -23,7 +23,7 @@ describe('the tag that lets a rerun of --select resume', () => {
       const writes = front.log.filter(({ write }) => write).map(({ method, url }) => `${method} ${url.pathname}`);
       expect(writes).toEqual([]);
       expectExit(result, 1);
-      expect(JSON.stringify(result.report.resources)).toContain('could not be listed again');
+      expect(JSON.stringify(result.report.resources)).toContain('a final check stopped this step: could not list router');
     }));
 });
 
@@ -52,7 +52,7 @@ describe('the tag on suspected data that was listed late', () => {
     const { code, stdout } = await onVirtualClock(() =>
       cli(['destroy', '--cluster-id', ID, '--yes'], { providers: [cloud.entry] }),
     );
-    expect([code, stdout]).toEqual([3, expect.stringContaining('is rebuilding it')]);
+    expect([code, stdout]).toEqual([3, expect.stringContaining('is recreating its resources')]);
     expect(written).toEqual([`volume/pvc cloudreap-suspected=${ID}`]);
   });
 });

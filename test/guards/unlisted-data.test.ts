@@ -21,7 +21,7 @@ describe('a plan that could not list volumes', () => {
     front.middleware.push(async (exchange, next) => (exchange.service === 'block-storage' ? json(403, {}) : next()));
     const refused = await run([...DRY_RUN, '--format', format]);
     for (const { stdout } of [skipped, refused]) {
-      expect(stdout).toContain('Data that would be lost: unknown (not listed: ');
+      expect(stdout).toContain('Data that would be lost: unknown (could not list ');
       expect(stdout).not.toContain('No data');
     }
   });
@@ -29,7 +29,7 @@ describe('a plan that could not list volumes', () => {
   it('does not give the data that it did see as all of it', async () => {
     const { run, seed } = withVolume();
     seedRegistry(seed, ID, 1);
-    expect((await run([...DRY_RUN, ...SKIP])).stdout).toContain('and possibly more (not listed: block-storage).');
+    expect((await run([...DRY_RUN, ...SKIP])).stdout).toContain('and possibly more (could not list block-storage).');
   });
 
   it("says so in a sweep's notice", async () => {
@@ -41,7 +41,7 @@ describe('a plan that could not list volumes', () => {
       {},
       'webhook',
     );
-    expect(text).toContain('data: unknown (not listed: block-storage)');
+    expect(text).toContain('Data that will be lost: unknown (could not list block-storage)');
   });
 });
 

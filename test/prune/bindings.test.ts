@@ -64,7 +64,7 @@ describe('a claim on OpenStack', () => {
   it('only reports a volume of its name if the recorded one does not exist', async () => {
     const { site, uid, twin, former } = await withVolumes();
     site.kube.put(provisioned(uid, k8s.csi(CINDER, randomUUID())));
-    await site.expectFate(twin, 'may be a restored copy', '--data');
+    await site.expectFate(twin, 'may be a copy that was restored from a backup', '--data');
     await site.expectFate(former, 'goes', '--data');
   });
 
@@ -75,7 +75,7 @@ describe('a claim on OpenStack', () => {
     );
     site.kube.put([{ ...k8s.snapshotContent('its', recorded.id), spec: { volumeSnapshotRef: { uid } } }]);
     await site.expectFate(recorded, 'unlisted', '--data');
-    await site.expectFate(twin, 'only reported', '--data');
+    await site.expectFate(twin, 'prune never deletes snapshots or backups', '--data');
   });
 });
 
@@ -149,7 +149,7 @@ describe('a Machine on OpenStack', () => {
     site.kube.put([k8s.node(server.name, `k3s://${server.name}`)]);
     await site.expectFate(server, `Node ${server.name} refers to it`);
     site.kube.put([k8s.node(server.name, `openstack:///${randomUUID()}`)]);
-    await site.expectFate(server, 'may be a restored copy');
+    await site.expectFate(server, 'may be a copy that was restored from a backup');
   });
 
   it('no longer hides a duplicate of its port, but keeps a detached root volume', async () => {

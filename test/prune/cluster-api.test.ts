@@ -18,7 +18,7 @@ describe('a machine that is waiting for its server', () => {
     const alone = await site.run(prune);
     expectExit(alone, 0);
     expect(parts.map((one) => alone.entry(one).remedy)).toEqual(
-      parts.map(() => "pass its management cluster's --kubeconfig"),
+      parts.map(() => 'add a --kubeconfig for the management cluster'),
     );
     expect((await site.run(['audit'])).report.orphans).toEqual([]);
     management.put([k8s.upstreamMachine(`team1/${MACHINE}`, 'demo')]);
@@ -132,7 +132,7 @@ describe('an idle floating IP', () => {
     site.kube.put([k8s.service('shop/front', { loadBalancerIP: wanted.floating_ip_address })]);
     await site.expectFate(wanted, 'Service shop/front refers to it');
     await site.expectFate(site.seed.floatingIp({ description: `${ID}-bootstrap-fip` }), 'goes');
-    await site.expectFate(site.seed.floatingIp({ tags: [clusterTag(ID)] }), 'only reported');
+    await site.expectFate(site.seed.floatingIp({ tags: [clusterTag(ID)] }), 'cloudreap only reports it');
   });
 });
 

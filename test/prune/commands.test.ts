@@ -33,7 +33,7 @@ describe('prune', () => {
     Object.assign(port, { device_id: site.seed.unusedId(), device_owner: 'compute:nova', status: 'DOWN' });
     await site.expectFate(port, 'goes');
     port.status = 'ACTIVE';
-    await site.expectFate(port, 'does not show');
+    await site.expectFate(port, 'is not visible in this project');
   });
 
   it('deletes only the kinds that are named', async () => {
@@ -50,7 +50,7 @@ describe('prune', () => {
     const group = site.seed.securityGroup({ name: `lb-sg-${site.seed.unusedId()}-shop-gone`, description });
     await site.expectFate(group, 'goes');
     site.seed.port(site.cluster.network, { name: 'user', security_groups: [group.id] });
-    await site.expectFate(group, 'port user needs');
+    await site.expectFate(group, 'port user is kept, and it needs');
   });
 
   it("takes a Service's share of the user's load balancer, unless that is kept", async () => {
@@ -59,7 +59,7 @@ describe('prune', () => {
     const users = site.seed.loadBalancer(site.cluster.subnet, { name: 'users', tags: [...tags, 'cloudreap-keep'] });
     const listeners = tags.map((tag, index) => site.seed.listener(users, { protocol_port: 80 + index, tags: [tag] }));
     site.kube.put([service('shop/live')]);
-    await site.expectFate(listeners[0], 'bears cloudreap-keep');
+    await site.expectFate(listeners[0], 'has the tag cloudreap-keep');
     users.tags = [...tags];
     expectExit(await site.prune(), 0);
     expect([...listeners.map(site.exists), users.tags]).toEqual([false, true, [tags[1]]]);
@@ -90,7 +90,7 @@ describe('prune', () => {
     const [gone, waiting] = [site.leakPort(), site.leakPort('c5v9m')];
     site.kube.put([machine(`${ID}-worker-0-c5v9m`)]);
     const { code, stdout } = await cli(['prune', '--dry-run', ...site.asking, '--format', format], site.io);
-    for (const words of [gone.port.name, 'nor in Kubernetes', waiting.port.name, 'refers to it', '2 near misses stay'])
+    for (const words of [gone.port.name, 'does not exist in the cloud or in Kubernetes', waiting.port.name, 'refers to it', '2 resources are skipped'])
       expect(stdout).toContain(words);
     expect([code, site.writes()]).toEqual([0, []]);
   });
@@ -98,10 +98,10 @@ describe('prune', () => {
   it.each([
     [['--unowned'], '--kind'],
     [['--unowned', '--kind', 'port', '--cluster-id', ID], '--cluster-id'],
-    [['--kind', 'prot'], 'no kind "prot"'],
+    [['--kind', 'prot'], '"prot" is not a kind of resource'],
     [['--data'], '--kubeconfig'],
-    [['--older-than', '24'], 'not a duration'],
-    [['--kubeconfig', 'absent'], 'no such file'],
+    [['--older-than', '24'], 'not a valid duration'],
+    [['--kubeconfig', 'absent'], 'the file does not exist'],
     [['--kubeconfig', ''], 'is empty'],
   ])('refuses %j', async (flags, words) => {
     const site = await runningCluster();
@@ -130,7 +130,7 @@ describe('prune --unowned', () => {
     const [volume, flags] = [site.seed.volume(), ['--unowned', '--kind', 'volume']];
     await site.expectFate(volume, 'holds data', ...flags);
     expect((await site.run(['prune', '--dry-run', '--data', ...flags])).entry(volume).reason).toContain(
-      `${ID} may use it`,
+      `may use it, and there is no kubeconfig for ${ID}`,
     );
     await site.expectFate(volume, 'goes', '--data', ...flags);
     site.kube.put([persistentVolume('static', csi('cinder', volume.id))]);
@@ -191,7 +191,7 @@ describe('audit', () => {
     const site = await runningCluster();
     const volume = site.leakVolume();
     const { stdout } = await cli(['audit', ...site.asking, '--format', format], site.io);
-    for (const words of [volume.name, 'Orphans found', '10 GB', 'cloudreap prune']) expect(stdout).toContain(words);
+    for (const words of [volume.name, 'Found 1 orphan', '10 GB', 'cloudreap prune']) expect(stdout).toContain(words);
   });
 
   it('fails on the lists that are named, and a gap outranks them', async () => {
@@ -219,6 +219,6 @@ it('explain says what a prune makes of a resource', async () => {
   expect((await site.run(['explain', site.cluster.apiPort.id])).report.resources[0].orphan).toBeUndefined();
   site.kube.put([persistentVolume('pv', csi('cinder', volume.id))]);
   expect((await cli(['explain', volume.id, ...site.asking], site.io)).stdout).toMatch(
-    /A prune +leaves it: PersistentVolume pv refers to it/,
+    /On prune +It is skipped\. PersistentVolume pv refers to it/,
   );
 });

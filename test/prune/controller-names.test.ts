@@ -93,7 +93,7 @@ describe("a load balancer with no member on this cluster's network", () => {
       const neighbour = await make('team2').startKube();
       expect((await plan(...site.asking)).entry(loadBalancer)).toMatchObject({
         state: 'stays',
-        remedy: 'pass --kubeconfig for team2-demo too',
+        remedy: 'add a --kubeconfig for team2-demo',
       });
       expect((await plan(...site.asking, '--kubeconfig', neighbour.kubeconfig)).entry(loadBalancer).state).toBe(
         'planned',
@@ -137,7 +137,7 @@ describe('a detached volume', () => {
     expect((await plan()).report.notes).toEqual([]);
     expect(report.resources).toEqual([]);
     expect(report.notes).toEqual([
-      'did not judge volume pvc-lost for team1-demo, because team2-demo may use the controller name "demo" too',
+      'skipped volume pvc-lost for cluster team1-demo, because team2-demo may also use the controller name "demo"',
     ]);
   });
 
@@ -164,7 +164,7 @@ describe('a detached volume', () => {
     site.kube.put(provision(uid, live.id));
     site.seed.server({ name: 'kubespray-1', ports: [site.seed.port(site.seed.network({ name: 'other' }))] });
     const { notes } = await site.expectFate(lost, 'unlisted', '--data');
-    expect(notes).toEqual([expect.stringContaining('server kubespray-1 may use')]);
+    expect(notes).toEqual([expect.stringContaining('server kubespray-1 may also use')]);
   });
 
   it.each(['kubernetes', 'my-cluster'])(
@@ -194,7 +194,7 @@ describe('a detached volume', () => {
     site.kube.put(provision(uid, live.id));
     site.seed.network({ name: `${OTHER}-openshift`, tags: [clusterTag(OTHER)] });
     const { notes } = await site.expectFate(lost, 'unlisted', '--data');
-    expect(notes).toEqual([expect.stringContaining(`${OTHER} may use`)]);
+    expect(notes).toEqual([expect.stringContaining(`${OTHER} may also use`)]);
   });
 
   it.each(['kubernetes', 'my-cluster'])(
@@ -228,7 +228,7 @@ describe('a detached volume', () => {
     const { site, plan } = await runningUpstream();
     const volume = seedPersistentVolume(site.seed, 'demo', 'pvc-lost');
     expectExit(await site.run(['keep', 'team1-demo']), 0);
-    expect((await plan('--data', ...site.asking)).entry(volume).reason).toContain('is kept with all of team1-demo');
+    expect((await plan('--data', ...site.asking)).entry(volume).reason).toContain('which covers all of cluster team1-demo');
   });
 
   it("on vSphere is judged under the driver's own cluster id", async () => {

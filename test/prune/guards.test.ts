@@ -19,7 +19,7 @@ describe('a resource that is made before its reference', () => {
   it('stays while it is young, counted from its last change', async () => {
     const site = await runningCluster();
     const [young, touched] = [site.leakPort('aaaaa', site.cloud.seed({ ageMs: 3_600_000 })), site.leakPort()];
-    await site.expectFate(young.port, 'less than 1d');
+    await site.expectFate(young.port, 'the minimum age is 1d');
     await site.expectFate(young.port, 'goes', '--older-than', '30m');
     touched.trunk.updated_at = young.port.updated_at;
     await site.expectFate(touched.port, `stays: trunk ${touched.trunk.name} was last changed 1h ago`);
@@ -38,7 +38,7 @@ describe('a resource that is made before its reference', () => {
     const site = await runningCluster();
     const { port } = site.leakPort();
     site.seed.server({ name: `${ID}-worker-0-b7x2k`, ports: [site.seed.port(site.cluster.network)] });
-    await site.expectFate(port, 'which exists');
+    await site.expectFate(port, 'which still exists');
   });
 
   it.each([(uid: string) => `pvc-${uid}`, (uid: string) => `k8s-${uid.replaceAll('-', '').slice(0, 16)}`])(
@@ -141,7 +141,7 @@ describe('data', () => {
     const volume = site.leakVolume();
     expectExit(await site.prune('--data'), 2);
     expectExit(await site.run(['prune', '--data', ...site.asking]), 2);
-    expect((await site.prune()).entry(volume)).toMatchObject({ state: 'stays', remedy: 'pass --data' });
+    expect((await site.prune()).entry(volume)).toMatchObject({ state: 'stays', remedy: 'use --data to delete it' });
     expectExit(await site.run(['prune', '--data', ...site.asking], { answer: 'yes' }), 2);
     expect(site.writes()).toEqual([]);
     const { code, stderr } = await site.run(['prune', '--data', ...site.asking], { answer: 'prune' });
@@ -154,9 +154,9 @@ describe('data', () => {
     const snapshot = site.seed.snapshot(one, { name: 'nightly', metadata: { [CINDER_CLUSTER]: ID } });
     site.seed.backup(two, { name: 'weekly' });
     site.kube.put([k8s.snapshotContent('another', 'x')]);
-    await site.expectFate(one, 'snapshot nightly was made from it', '--data');
-    await site.expectFate(two, 'backup weekly was made from it', '--data');
-    await site.expectFate(snapshot, 'only reported', '--data');
+    await site.expectFate(one, 'snapshot nightly was created from it', '--data');
+    await site.expectFate(two, 'backup weekly was created from it', '--data');
+    await site.expectFate(snapshot, 'prune never deletes snapshots or backups', '--data');
     site.kube.put([k8s.snapshotContent('its', snapshot.id)]);
     await site.expectFate(snapshot, 'unlisted', '--data');
   });
@@ -165,7 +165,7 @@ describe('data', () => {
     const site = await runningCluster();
     const volume = site.leakVolume();
     volume.metadata[key] = 'nightly';
-    await site.expectFate(volume, `bears ${key}`, '--data');
+    await site.expectFate(volume, `has the tag ${key}`, '--data');
   });
 
   it('stays while it is attached, while a neighbour has no kubeconfig, and when it has moved there', async () => {
@@ -174,7 +174,7 @@ describe('data', () => {
     const neighbour = await site.neighbour();
     site.seed.attach(attached, neighbour.masters[0].server);
     const both = ['--data', '--cluster-id', ID, '--kubeconfig', neighbour.kube.kubeconfig];
-    await site.expectFate(volume, `${OTHER} may use it`, '--data');
+    await site.expectFate(volume, `may use it, and there is no kubeconfig for ${OTHER}`, '--data');
     await site.expectFate(volume, 'goes', ...both);
     await site.expectFate(attached, 'has the status in-use', ...both);
     neighbour.kube.put([k8s.persistentVolume('moved', k8s.csi('cinder', volume.id))]);
@@ -244,11 +244,11 @@ describe('machines', () => {
       ports: [site.seed.port(site.cluster.network)],
       metadata: { openshiftClusterID: ID },
     });
-    await site.expectFate(port, 'under way');
+    await site.expectFate(port, 'its cluster is still installing');
     site.kube.put([k8s.clusterVersion('Completed')]);
     await site.expectFate(port, 'goes');
     site.kube.put([k8s.clusterVersion('Partial')]);
-    await site.expectFate(port, 'under way');
+    await site.expectFate(port, 'its cluster is still installing');
   });
 
   it('never take a VIP port, a subport, a port of Kuryr or a port that a floating IP leads to', async () => {
@@ -292,7 +292,7 @@ describe('with Cluster API', () => {
     const root = site.cloud
       .seed()
       .volume({ name: 'demo-md-0-b7x2k-root', description: 'Root volume for demo-md-0-b7x2k' });
-    expect((await plan(...managed)).entry(port).reason).toContain("is known as the cluster's only by");
+    expect((await plan(...managed)).entry(port).reason).toContain('is linked to the cluster only through');
     const { entry } = await plan(...managed, '--older-than', '0');
     expect([entry(port).state, entry(root).state]).toEqual(['planned', 'planned']);
   });
@@ -302,7 +302,7 @@ describe('with Cluster API', () => {
     const loadBalancer = seedService(site.seed, 'demo', own.subnet, 'shop', 'gone');
     expect((await plan('--alias', 'demo')).entry(loadBalancer).state).toBe('planned');
     make('team2');
-    expect((await plan('--alias', 'demo')).entry(loadBalancer).reason).toContain('other clusters can have too');
+    expect((await plan('--alias', 'demo')).entry(loadBalancer).reason).toContain('other clusters can also use');
   });
 });
 
@@ -314,7 +314,7 @@ describe('a resource is judged by the cluster whose mark it bears', () => {
       seedPersistentVolume(site.seed, OTHER, 'etcd'),
       seedService(site.seed, OTHER, management.subnet, 'clusters-prod', 'kube-apiserver'),
     ];
-    await site.expectFate(etcd, 'only Kubernetes can tell', '--data');
+    await site.expectFate(etcd, 'needs a kubeconfig to check whether the cluster still uses it', '--data');
     await site.expectFate(api, 'unlisted');
   });
 
@@ -330,7 +330,7 @@ describe('a resource is judged by the cluster whose mark it bears', () => {
     const loadBalancer = site.leakService('gone', 'kubernetes');
     await site.expectFate(loadBalancer, 'goes');
     await site.neighbour();
-    await site.expectFate(loadBalancer, 'other clusters can have too');
+    await site.expectFate(loadBalancer, 'other clusters can also use');
   });
 });
 
@@ -426,11 +426,11 @@ describe('a kubeconfig', () => {
       expectExit(result, 2);
       return result.stderr;
     };
-    expect(await refusal(elsewhere.kubeconfig)).toContain('is for far-x7k2p');
+    expect(await refusal(elsewhere.kubeconfig)).toContain('reports the cluster far-x7k2p');
     expect(await refusal(impostor.kube.kubeconfig)).toContain(`is for ${OTHER}`);
     impostor.kube.put([k8s.infrastructure(ID)]);
-    expect(await refusal(impostor.kube.kubeconfig)).toContain(`has the machines of ${OTHER}`);
-    expect(await refusal((await simulatedKube([k8s.infrastructure(ID)])).kubeconfig)).toContain('has no Node');
+    expect(await refusal(impostor.kube.kubeconfig)).toContain(`lists Nodes that are machines of cluster ${OTHER}`);
+    expect(await refusal((await simulatedKube([k8s.infrastructure(ID)])).kubeconfig)).toContain('lists no Nodes');
     expect(site.writes()).toEqual([]);
   });
 

@@ -35,14 +35,14 @@ describe("an Ingress's secret", () => {
   it('stays while another balancer serves it', async () => {
     const { site, secret, serve } = await withIngress();
     serve('database');
-    await site.expectFate(secret, 'load-balancer database');
+    await site.expectFate(secret, 'load balancer database');
     await site.prune();
     expect(site.writes()).toEqual([]);
   });
 
   it('stays while it is young, and without a kubeconfig', async () => {
     const { site, secret } = await withIngress();
-    await site.expectFate(site.cloud.seed().secret({ name: `kube_ingress_${ID}_shop_new_tls` }), 'less than 1d');
+    await site.expectFate(site.cloud.seed().secret({ name: `kube_ingress_${ID}_shop_new_tls` }), 'the minimum age is 1d');
     expectExit(await site.run(['prune', '--yes']), 0);
     expect(site.exists(secret)).toBe(true);
   });

@@ -76,7 +76,7 @@ it("leaves the group on every port while the Service's load balancer has a healt
   member.operating_status = 'ERROR';
   await site.expectFate(group, 'goes');
   member.operating_status = 'ONLINE';
-  expect((await site.prune()).entry(group).reason).toContain('lets in the traffic of load-balancer');
+  expect((await site.prune()).entry(group).reason).toContain('allows traffic from load balancer');
   expect(site.writes()).toEqual([]);
 });
 
@@ -101,7 +101,7 @@ it("changes no port if the group is also on another cluster's port, or is all th
   const { entry } = await site.prune();
   expect([entry(shared).reason, entry(only).reason]).toEqual([
     expect.stringContaining('needs'),
-    expect.stringContaining('has no other group'),
+    expect.stringContaining('has no other security group'),
   ]);
   expect(site.writes()).toEqual([]);
 });

@@ -130,14 +130,14 @@ describe('--select', () => {
 describe('what a script gets wrong', () => {
   it.each([
     [['--cluster-id', 'ci-*'], '--select'],
-    [['--cluster-id', `${A},${B}`], '--cluster-id once for each'],
-    [['--cluster-id', `${A} ${B}`], '--cluster-id once for each'],
+    [['--cluster-id', `${A},${B}`], 'pass each id as a separate --cluster-id value'],
+    [['--cluster-id', `${A} ${B}`], 'pass each id as a separate --cluster-id value'],
     [['--cluster-id', A, '--cluster-id', ''], 'empty'],
-    [['--select', 'a-*,b-*'], 'repeat --select'],
-    [['--select', 'ci-[ab]*'], 'only * and ?'],
+    [['--select', 'a-*,b-*'], 'Pass each pattern as a separate value'],
+    [['--select', 'ci-[ab]*'], 'The only wildcards are * and ?'],
     [['--cluster-id', A, '--older-than', '1d'], 'narrows --select'],
     [[...SELECT, '--state', 'dead'], 'running'],
-    [[...BOTH, '--include', 'port/1'], 'is for one cluster'],
+    [[...BOTH, '--include', 'port/1'], 'works only for a single cluster'],
   ])('%j exits 2 before any request', async (flags, why) => {
     const { run, front } = tenant();
     expect(await run(['destroy', ...flags, '--yes'])).toMatchObject({ code: 2, stderr: expect.stringContaining(why) });

@@ -40,7 +40,7 @@ describe('an audit of several projects', () => {
   it('shows a name that is no project as a gap, and alone as bad usage', async () => {
     const { run } = twoProjects();
     expect((await run(['audit', '--project', 'other', '--project', 'typo'])).report.gaps).toMatchObject([
-      { target: 'typo', message: expect.stringContaining('it can reach demo, other') },
+      { target: 'typo', message: expect.stringContaining('Accessible projects: demo, other') },
     ]);
     expectExit(await run(['audit', '--project', 'typo']), 2);
   });
@@ -51,7 +51,7 @@ describe('an audit of several projects', () => {
     const result = await run(['destroy', '--cluster-id', A, '--project', 'other', '--yes'], as('admin'));
     expectExit(result, 0);
     expect(exist(...secrets)).toEqual([true, true]);
-    expect(result.report.notes.join()).toContain("Barbican shows no other project's secrets");
+    expect(result.report.notes.join()).toContain("Barbican does not show another project's secrets");
   });
 
   it("lists each kind once for an admin, and shows no project the admin's own containers", async () => {
@@ -226,7 +226,7 @@ describe.each(['demo', 'admin'])('a sweep of all projects as %s', (user) => {
     await sweep();
     writeFileSync(join(dir, 'cloudreap/targets/ci.json'), '{');
     const { exitCode, warnings } = (await sweep()).report;
-    expect([exitCode, warnings.filter((text) => text.startsWith('ci: '))]).toEqual([
+    expect([exitCode, warnings.filter((text) => text.startsWith('in target ci, '))]).toEqual([
       0,
       [expect.stringContaining('is damaged')],
     ]);

@@ -41,7 +41,7 @@ it.each([json(403, {}), { status: 200, body: '<html>' }])('only warns of a quota
   front.middleware.push(async ({ url }, next) => (url.pathname.endsWith('/details') ? reply : next()));
   const result = await onVirtualClock(() => run(['audit']));
   expectExit(result, 0);
-  expect(result.report.notes.join()).toContain('the network quota could not be read');
+  expect(result.report.notes.join()).toContain('could not read the network quota');
   expect(result.report.quotas.map(({ name }) => name)).toContain('cores');
 });
 

@@ -88,10 +88,10 @@ describe('destroy --tag', () => {
     [['--tag', 'stack='], 'has no value'],
     [['--tag', '=review'], 'has no key'],
     [['--tag', ''], 'is empty'],
-    [['--tag', 'stack=rev*'], 'takes no pattern'],
-    [[...TAG, '--cluster-id', A], 'does not go with --tag'],
-    [[...TAG, '--select', '*'], 'does not go with --tag'],
-    [[...TAG, '--provider', 'azure', '--resource-group', 'shop'], 'narrows neither'],
+    [['--tag', 'stack=rev*'], 'does not support wildcards'],
+    [[...TAG, '--cluster-id', A], 'cannot be combined with --tag'],
+    [[...TAG, '--select', '*'], 'cannot be combined with --tag'],
+    [[...TAG, '--provider', 'azure', '--resource-group', 'shop'], 'cannot be used with tags or several clusters'],
   ])('refuses %j before any request', async (flags, why) => {
     const { run, front, as } = tenant();
     const providers = [...as('demo').providers, azureAt(front)];

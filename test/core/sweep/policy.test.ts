@@ -149,7 +149,7 @@ describe('a dry run', () => {
     const { code, report } = await site.sweep(['--dry-run']);
     expect([code, report.warnings]).toEqual([
       0,
-      ['ci: the select pattern "qe-*" matches no cluster', 'the keep rule {"id":"typo"} matches nothing'],
+      ['in target ci, the select pattern "qe-*" matches no cluster', 'the keep rule {"id":"typo"} matches nothing'],
     ]);
   });
 });

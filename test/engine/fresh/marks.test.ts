@@ -58,9 +58,9 @@ describe('after the scan', () => {
 
   // Beside the 18, the server and the balancer have three ports.
   it.each([
-    ['a keep mark', keep, /21 kept resources stay/],
-    ["another cluster's mark", giveAway, /21 planned resources/],
-    ['the loss of its mark', unmark, /21 planned resources/],
+    ['a keep mark', keep, /21 protected resources are kept/],
+    ["another cluster's mark", giveAway, /21 resources are skipped, after changing during the run/],
+    ['the loss of its mark', unmark, /21 resources are skipped, after changing during the run/],
   ])('%s spares every kind, and the last line counts them', (_what, change, counted) =>
     onVirtualClock(async () => {
       const project = new Project();

@@ -54,7 +54,7 @@ describe('a scope that a resource needs', () => {
     const cloud = needing('volumes');
     const { code, stderr } = await destroy(cloud, undefined, ...flags);
     expect([code, cloud.writes]).toEqual([2, []]);
-    expect(stderr).toMatch(/network n needs "volumes", which is none of its scopes \(.*\bvolume\b/);
+    expect(stderr).toMatch(/network n needs the scope "volumes", which is not one of its scopes \(.*\bvolume\b/);
   });
 
   it('is none if its service is skipped', async () => {

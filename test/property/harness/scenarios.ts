@@ -28,9 +28,11 @@ function estimateRequests(trial: Trial, { report, log }: Run) {
   trial.expected = { reads: READS_PER_DRY_READ * log.length, writes: Math.max(1, steps.length) };
 }
 
+const OTHER_NAME_REFUSAL = /" (is another name for cluster|matches \w+ clusters,) /;
+
 /** Once only kept volumes have the id, it can read as the name that a neighbour's controllers use, which is refused. */
 function isSpent(trial: Trial, run: Run) {
-  const isRefused = run.code === 3 && run.report?.notes.some((note) => note.includes('it is another name for'));
+  const isRefused = run.code === 3 && run.report?.notes.some((note) => OTHER_NAME_REFUSAL.test(note));
   return isRefused && trial.runs.length > 2 && trial.leftBy(run).every((key) => trial.world.provesNoId?.has(key));
 }
 

@@ -1,4 +1,5 @@
 import { type Exchange, Front, type Middleware } from '../../../simulators/shared/server.ts';
+import { formatName } from '../../../src/core/inventory.ts';
 import type { BatchReport } from '../../../src/index.ts';
 import type { ClusterReport, ResourceReport } from '../../../src/index.ts';
 import type { ProviderEntry } from '../../../src/plugin/index.ts';
@@ -217,7 +218,7 @@ export class Trial {
     const takesTag = (entry: ResourceReport) =>
       /marked|inherited/.test(entry.verdict) &&
       !entry.host &&
-      !entry.reason?.startsWith(`${entry.kind} ${entry.name || entry.id} is claimed by`) &&
+      !entry.reason?.startsWith(`${formatName(entry)} is claimed by`) &&
       !this.world.refusesTags?.(entry);
     return isListed && !blocked.some(takesTag);
   }
