@@ -53,7 +53,7 @@ describe('a destroy that is interrupted while the cloud deletes a server and its
   it.each(['text', 'markdown', 'html', 'csv'])('says so in %s', async (format) => {
     const { code, stdout } = await run(format);
     expect([code, stdout]).toEqual([1, expect.stringContaining(NOT_SEEN)]);
-    expect(stdout).toContain('0 deleted, 0 detached, 2 unconfirmed, 1 remaining');
+    expect(stdout).toContain('nothing deleted, 2 unconfirmed, 1 not reached');
   });
 
   it('says the same at the time limit', async () => {

@@ -34,9 +34,9 @@ it.each<[string, (job: Job) => unknown, string]>([
   ['a ConfigMap with another name', inConfigMap('cloudreap-config'), 'cloudreap-config is not read'],
   ['the record', inConfigMap('cloudreap-deprovision-pool-a'), 'is not read'],
   ['a Secret', (job) => job.namespace.secret('cloudreap-settings', { 'settings.yaml': SHADOW }), 'the Secret'],
-  ['a misspelt variable', inVariable('CLOUDREAP_SHADDOW'), 'CLOUDREAP_SHADDOW is not read'],
-  ['a longer variable', inVariable('CLOUDREAP_SHADOW_RUN'), 'CLOUDREAP_SHADOW_RUN is not read'],
-  ['a variable in lower case', inVariable('cloudreap_shadow'), 'cloudreap_shadow is not read'],
+  ['a misspelt variable', inVariable('CLOUDREAP_SHADDOW'), 'does not read the variable CLOUDREAP_SHADDOW'],
+  ['a longer variable', inVariable('CLOUDREAP_SHADOW_RUN'), 'does not read the variable CLOUDREAP_SHADOW_RUN'],
+  ['a variable in lower case', inVariable('cloudreap_shadow'), 'does not read the variable cloudreap_shadow'],
 ])('settings in %s fail the try, and nothing is deleted', async (_where, give, words) => {
   const job = await jobFor(await onOpenStack());
   give(job);

@@ -23,7 +23,7 @@ it('says how much of a quota can be freed, and that much then is', async () => {
   const { run, text, used } = crowded();
   const ports = async () => (await run(['audit'])).report.quotas.find(({ name }) => name === 'ports');
   expect(await ports()).toMatchObject({ used, limit: 12, orphans: 2, freeable: 5 });
-  expect((await text(['audit'])).stdout).toContain(`ports: ${used} of 12, of which 5 can be freed`);
+  expect((await text(['audit'])).stdout).toMatch(new RegExp(`USED +LIMIT +CAN BE FREED\\n +ports +${used} +12 +5\\n`));
   for (const format of ['csv', 'markdown', 'html'])
     expect((await text(['audit', '--format', format])).stdout).toMatch(/quota/i);
 
