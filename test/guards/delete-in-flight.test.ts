@@ -24,7 +24,7 @@ import { A, cluster, fakeDate, Site } from '../sweeper/support.ts';
 import { tenant } from '../tenant/support.ts';
 
 const DESTROY = ['destroy', '--cluster-id', A, '--yes'];
-const NOT_SEEN = 'the delete was sent, but its end was not seen';
+const NOT_SEEN = 'delete request was sent, but the deletion was not confirmed';
 const statesIn = ({ resources }) => Object.fromEntries(resources.map(({ key, state }) => [key, state]));
 const interrupt = (stop: AbortController) => stop.abort(new Error('interrupted by SIGTERM'));
 
@@ -53,7 +53,7 @@ describe('a destroy that is interrupted while the cloud deletes a server and its
   it.each(['text', 'markdown', 'html', 'csv'])('says so in %s', async (format) => {
     const { code, stdout } = await run(format);
     expect([code, stdout]).toEqual([1, expect.stringContaining(NOT_SEEN)]);
-    expect(stdout).toContain('0 deleted, 0 detached, 2 unconfirmed, 1 remaining');
+    expect(stdout).toContain('nothing deleted, 2 unconfirmed, 1 not reached');
   });
 
   it('says the same at the time limit', async () => {

@@ -23,7 +23,7 @@ it('says how much of a quota can be freed, and that much then is', async () => {
   const { run, text, used } = crowded();
   const ports = async () => (await run(['audit'])).report.quotas.find(({ name }) => name === 'ports');
   expect(await ports()).toMatchObject({ used, limit: 12, orphans: 2, freeable: 5 });
-  expect((await text(['audit'])).stdout).toContain(`ports: ${used} of 12, of which 5 can be freed`);
+  expect((await text(['audit'])).stdout).toMatch(new RegExp(`USED +LIMIT +CAN BE FREED\\n +ports +${used} +12 +5\\n`));
   for (const format of ['csv', 'markdown', 'html'])
     expect((await text(['audit', '--format', format])).stdout).toMatch(/quota/i);
 
@@ -41,7 +41,7 @@ it.each([json(403, {}), { status: 200, body: '<html>' }])('only warns of a quota
   front.middleware.push(async ({ url }, next) => (url.pathname.endsWith('/details') ? reply : next()));
   const result = await onVirtualClock(() => run(['audit']));
   expectExit(result, 0);
-  expect(result.report.notes.join()).toContain('the network quota could not be read');
+  expect(result.report.notes.join()).toContain('could not read the network quota');
   expect(result.report.quotas.map(({ name }) => name)).toContain('cores');
 });
 
