@@ -34,7 +34,7 @@ spec:
                 - { name: OS_CLIENT_CONFIG_FILE, value: /etc/cloudreap/credentials/clouds.yaml }
               envFrom:
                 - secretRef: { name: cloudreap-env, optional: true }
-              # Node limits its heap to half of the memory limit. A scan of 100,000 resources takes up to 1 GB, and a
+              # Node limits its heap to half of the memory limit. A scan of 100,000 resources takes about 1 GB, and a
               # sweep scans its targets at the same time. See "Memory" in docs/sweeps.md.
               resources:
                 requests: { cpu: 100m, memory: 1Gi }

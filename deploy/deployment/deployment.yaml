@@ -41,7 +41,7 @@ spec:
           readinessProbe:
             httpGet: { path: /readyz, port: http }
             timeoutSeconds: 10
-          # Node limits its heap to half of the memory limit. A scan of 100,000 resources takes up to 1 GB, and the
+          # Node limits its heap to half of the memory limit. A scan of 100,000 resources takes about 1 GB, and the
           # daemon scans its targets at the same time. See "Memory" in docs/sweeps.md.
           resources:
             requests: { cpu: 100m, memory: 1Gi }
