@@ -78,7 +78,9 @@ describe('the advice to run again', () => {
 
   it('is not given for what a saved plan leaves out', () => {
     const resources = [{ state: 'held', remedy: 'make a new plan' }];
-    expect(adviseOnIncomplete({ gaps: [], resources })).toBe('Follow the advice for each postponed resource before you run the command again.');
+    expect(adviseOnIncomplete({ gaps: [], resources })).toBe(
+      'Follow the advice for each postponed resource before you run the command again.',
+    );
   });
 });
 

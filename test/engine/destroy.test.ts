@@ -173,6 +173,8 @@ describe('a destroy', () => {
     ]);
     const { code, entry } = await destroy(cloud);
     expect([code, cloud.keys()]).toEqual([1, ['port/a', 'port/b']]);
-    expect(entry('port/a').reason).toBe('these resources form a dependency cycle, so none can be deleted first: port a, port b');
+    expect(entry('port/a').reason).toBe(
+      'these resources form a dependency cycle, so none can be deleted first: port a, port b',
+    );
   });
 });

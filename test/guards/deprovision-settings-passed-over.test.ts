@@ -29,7 +29,11 @@ it.each<[string, (job: Job) => unknown, string]>([
   ['a key in upper case', inKey(`cluster.${ID.toUpperCase()}.yaml`), `Rename it to cluster.${ID}.yaml`],
   ["a cloud's section", inKey('settings.yaml', 'openstack: {shadow: true}'), 'shadow is an unknown key'],
   ['a second YAML document', inKey('settings.yaml', `timeout: 1h\n---\n${SHADOW}`), 'document'],
-  ["a keep rule with the cluster's name", inKey('settings.yaml', 'keep: [{cluster: pool-a}]'), 'would not match anything'],
+  [
+    "a keep rule with the cluster's name",
+    inKey('settings.yaml', 'keep: [{cluster: pool-a}]'),
+    'would not match anything',
+  ],
   ['a ConfigMap with a hash in its name', inConfigMap('cloudreap-settings-7h2m9k5c4d'), 'is not read'],
   ['a ConfigMap with another name', inConfigMap('cloudreap-config'), 'cloudreap-config is not read'],
   ['the record', inConfigMap('cloudreap-deprovision-pool-a'), 'is not read'],

@@ -91,13 +91,18 @@ describe('a CSI volume that no cluster claims', () => {
     for (const server of site.cloud.tables.server.all()) site.cloud.tables.server.delete(server);
     const volume = site.seed.volume({ description: 'Created by OpenStack Cinder CSI driver' });
     const { entry } = await site.run(['prune', '--unowned', '--kind', 'volume', '--data', '--dry-run']);
-    expect(entry(volume)).toMatchObject({ state: 'stays', reason: expect.stringContaining('needs a kubeconfig to confirm that it is unused') });
+    expect(entry(volume)).toMatchObject({
+      state: 'stays',
+      reason: expect.stringContaining('needs a kubeconfig to confirm that it is unused'),
+    });
   });
 
   it("is judged by any cluster's kubeconfig, and stays while a node is in none", async () => {
     const { site, add, disk, plan } = await withUnknownCluster();
     const pool = add('virtualMachineScaleSets/aks-pool0-1-vmss', { 'aks-managed-poolName': 'pool0' });
-    expect((await plan(...site.asking)).entry(disk).reason).toContain('aks-pool0-1-vmss, and there is no kubeconfig for that cluster');
+    expect((await plan(...site.asking)).entry(disk).reason).toContain(
+      'aks-pool0-1-vmss, and there is no kubeconfig for that cluster',
+    );
 
     const aks = await simulatedKube([node('aks-pool0-1-vmss000000', `azure://${pool}/virtualMachines/0`)]);
     const both = [...site.asking, '--kubeconfig', aks.kubeconfig];

@@ -47,7 +47,10 @@ describe('data that a live neighbour may own', () => {
     seedCluster('team2-shop');
     const { report } = await runJson(['audit', '--cluster-id', 'team2-shop']);
     const leak = report.leaks.find(({ id }) => id === detached.id);
-    expect([leak.command, leak.caution]).toEqual([undefined, expect.stringContaining('team1-shop may own it and may still be in use')]);
+    expect([leak.command, leak.caution]).toEqual([
+      undefined,
+      expect.stringContaining('team1-shop may own it and may still be in use'),
+    ]);
   });
 
   it("keeps --alias, but not --include, from a volume on the cluster's own machine, also on a rerun", async () => {
@@ -85,7 +88,9 @@ it.each([
   ],
 ])('what two clusters claim, of which the other %s', (_state, theirs, isOffered) => {
   const { entry } = decide([thing('volume/both', { claims: [claim(A), claim(B)] }), ...theirs]);
-  expect(entry('volume/both').remedy).toBe(`remove the incorrect ownership tag${isOffered ? ', or use --include both to delete it' : ''}`);
+  expect(entry('volume/both').remedy).toBe(
+    `remove the incorrect ownership tag${isOffered ? ', or use --include both to delete it' : ''}`,
+  );
 });
 
 describe('a cluster that does not exist', () => {

@@ -23,7 +23,9 @@ describe('the tag that lets a rerun of --select resume', () => {
       const writes = front.log.filter(({ write }) => write).map(({ method, url }) => `${method} ${url.pathname}`);
       expect(writes).toEqual([]);
       expectExit(result, 1);
-      expect(JSON.stringify(result.report.resources)).toContain('a final check stopped this step: could not list router');
+      expect(JSON.stringify(result.report.resources)).toContain(
+        'a final check stopped this step: could not list router',
+      );
     }));
 });
 

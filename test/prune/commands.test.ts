@@ -90,7 +90,13 @@ describe('prune', () => {
     const [gone, waiting] = [site.leakPort(), site.leakPort('c5v9m')];
     site.kube.put([machine(`${ID}-worker-0-c5v9m`)]);
     const { code, stdout } = await cli(['prune', '--dry-run', ...site.asking, '--format', format], site.io);
-    for (const words of [gone.port.name, 'does not exist in the cloud or in Kubernetes', waiting.port.name, 'refers to it', '2 resources are skipped'])
+    for (const words of [
+      gone.port.name,
+      'does not exist in the cloud or in Kubernetes',
+      waiting.port.name,
+      'refers to it',
+      '2 resources are skipped',
+    ])
       expect(stdout).toContain(words);
     expect([code, site.writes()]).toEqual([0, []]);
   });

@@ -228,7 +228,9 @@ describe('a detached volume', () => {
     const { site, plan } = await runningUpstream();
     const volume = seedPersistentVolume(site.seed, 'demo', 'pvc-lost');
     expectExit(await site.run(['keep', 'team1-demo']), 0);
-    expect((await plan('--data', ...site.asking)).entry(volume).reason).toContain('which covers all of cluster team1-demo');
+    expect((await plan('--data', ...site.asking)).entry(volume).reason).toContain(
+      'which covers all of cluster team1-demo',
+    );
   });
 
   it("on vSphere is judged under the driver's own cluster id", async () => {

@@ -42,7 +42,10 @@ describe("an Ingress's secret", () => {
 
   it('stays while it is young, and without a kubeconfig', async () => {
     const { site, secret } = await withIngress();
-    await site.expectFate(site.cloud.seed().secret({ name: `kube_ingress_${ID}_shop_new_tls` }), 'the minimum age is 1d');
+    await site.expectFate(
+      site.cloud.seed().secret({ name: `kube_ingress_${ID}_shop_new_tls` }),
+      'the minimum age is 1d',
+    );
     expectExit(await site.run(['prune', '--yes']), 0);
     expect(site.exists(secret)).toBe(true);
   });

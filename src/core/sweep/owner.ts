@@ -1,16 +1,15 @@
 // Collects what a cluster's owner needs to know when the cluster is due for deletion.
 import { formatDuration } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
-import { listSome } from '../inventory.ts';
 import { listLabelValues } from '../keep.ts';
 import { isSingleId } from '../names/cluster-id.ts';
+import { findOwnerNames } from '../owner-tags.ts';
 import { command, option, type Wording } from '../phrase.ts';
 import { type DataTotal, sumData, listUnread } from '../plan/data.ts';
 import type { Due } from './policy.ts';
 import type { SweepPolicy } from './types.ts';
 
 const DAY_MS = 86_400_000;
-const MAX_OWNERS = 3;
 
 export interface OwnersView {
   /** The values of the tags that the config lists in `ownerTags`. */
@@ -29,7 +28,6 @@ export function describeForOwner(
 ): OwnersView {
   const own = ownership.listMembers(cluster).filter(standsAlone);
   const listValues = (key: string): string[] => own.flatMap(({ labels }) => listLabelValues(labels, key.toLowerCase()));
-  const owners = [...new Set(policy.ownerTags?.flatMap(listValues))].filter(Boolean);
   // The owner does not have the sweep's config, so the command must name the tag keys that identify the cluster.
   const marks = policy.marks?.filter((key) => listValues(key).includes(cluster)) ?? [];
   const days = Math.ceil(policy.graceMs / DAY_MS) + 1;
@@ -37,7 +35,7 @@ export function describeForOwner(
   // A plain `extend` would find the longer tag, which the sweep no longer honours, and change nothing.
   const extension = [option('forMs', duration), ...(hasLimitedExtension ? [option('shorten')] : [])];
   return {
-    owner: owners.length ? listSome(owners, MAX_OWNERS) : undefined,
+    owner: findOwnerNames(ownership, cluster, policy.ownerTags ?? []),
     data: {
       ...sumData([...removals.keys()].map(({ holdsData, usage }) => ({ holdsData, dataGb: usage?.diskGb }))),
       unlisted: listUnread(ownership.inventory.gaps, skipped),

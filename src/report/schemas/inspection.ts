@@ -14,10 +14,10 @@ const explanation = plannedResource.extend({
     .pick({ evidence: true, state: true, reason: true, remedy: true })
     .optional()
     .describe('What a prune makes of it, if it seems an orphan'),
-  chain: z.array(z.object({ ...reference, evidence: texts })).describe('From the resource up to the mark'),
-  waitedForBy: texts.describe('Keys of what goes only once it is gone'),
+  chain: z.array(z.object({ ...reference, evidence: texts })).describe('From the resource up to the ownership tag'),
+  waitedForBy: texts.describe('Keys of the resources that are deleted only after this one'),
   carries: texts.describe('Keys of what its removal takes along'),
-  holds: texts.describe('Keys of what has to stay because it does'),
+  holds: texts.describe('Keys of the resources that cannot be deleted while this one exists'),
   related: z.array(z.object(reference)).describe('What the keys stand for'),
 });
 
