@@ -75,7 +75,7 @@ const sweep = z.strictObject({
   minAge: duration()
     .prefault('1h')
     .describe(
-      'A cluster that has no servers left is due for deletion once it is older than this. Set it higher than your longest install.',
+      'A cluster that has no servers left is due for deletion once it is older than this, even if that is before `ttl`. Set it higher than your longest install.',
     ),
   grace: duration()
     .prefault('30m')

@@ -13,7 +13,8 @@ export function openCommandJournal({ log, env }: Pick<Runtime, 'log' | 'env'>, c
     origin: { command },
     write(entry): void {
       try {
-        appendToJournal(file, { ...entry, user: env.USER || undefined });
+        // Cron sets only LOGNAME, and Windows only USERNAME.
+        appendToJournal(file, { ...entry, user: env.USER || env.LOGNAME || env.USERNAME || undefined });
       } catch (error) {
         if (!hasFailed)
           log.warn(

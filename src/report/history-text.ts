@@ -47,7 +47,7 @@ function tabulateRuns(runs: readonly HistoryRun[]): Part[] {
     formatSubject(run),
     formatChanges(run),
     formatOutcome(run),
-    run.rule ? `rule ${run.rule}` : (run.user ?? ''),
+    run.rule ? `rule ${run.rule}` : (run.user ?? 'unknown'),
   ]);
   const head = ['Time (UTC)', 'Command', 'Target', 'Cluster', 'Changes', 'Outcome', 'By'];
   return [{ head, rows, indent: 0, isComplete: true }, ''];

@@ -2,7 +2,7 @@ import { PassThrough } from 'node:stream';
 import { describe, expect, it } from 'vitest';
 import { A, tenant } from '../tenant/support.ts';
 
-const TEXT_LINE = /^\d{4}-\S+Z info /;
+const TEXT_LINE = /^\d{4}-\S+Z (info|warn) /;
 
 async function sweep(before: string[], after: string[], isTTY = false): Promise<string[]> {
   const { text, running, config } = tenant();
@@ -17,7 +17,7 @@ async function sweep(before: string[], after: string[], isTTY = false): Promise<
 describe("a sweep's log", () => {
   it('is all JSON without a terminal', async () => {
     const messages = (await sweep([], [])).map((line) => JSON.parse(line).msg);
-    expect(messages).toEqual([expect.stringContaining('Connected to'), 'marked']);
+    expect(messages).toEqual([expect.stringContaining('Connected to'), 'marked', expect.stringContaining('no notify')]);
   });
 
   it.each([
@@ -26,7 +26,7 @@ describe("a sweep's log", () => {
     ['with --log-format text before the command', ['--log-format', 'text'], [], false],
   ])('is all text %s', async (_when, before, after, isTTY) => {
     const line = expect.stringMatching(TEXT_LINE);
-    expect(await sweep(before, after, isTTY)).toEqual([line, line]);
+    expect(await sweep(before, after, isTTY)).toEqual([line, line, line]);
   });
 });
 

@@ -70,7 +70,7 @@ test('a misspelt setting or provider is refused before any login', async () => {
   await expect(connect({ provider: 'openstack', cloud: 'a', env: {} })).rejects.toThrow(
     /"cloud" is not a known option/,
   );
-  await expect(connect({ provider: 'aws', env: {} })).rejects.toThrow(/no provider "aws"/);
+  await expect(connect({ provider: 'aws', env: {} })).rejects.toThrow(/the provider "aws" is unknown/);
 });
 
 test('the example provider removes a cluster through the command line', async () => {

@@ -427,7 +427,7 @@ describe('a kubeconfig', () => {
       return result.stderr;
     };
     expect(await refusal(elsewhere.kubeconfig)).toContain('reports the cluster far-x7k2p');
-    expect(await refusal(impostor.kube.kubeconfig)).toContain(`reports the cluster ${OTHER}`);
+    expect(await refusal(impostor.kube.kubeconfig)).toContain(`is for ${OTHER}`);
     impostor.kube.put([k8s.infrastructure(ID)]);
     expect(await refusal(impostor.kube.kubeconfig)).toContain(`lists Nodes that are machines of cluster ${OTHER}`);
     expect(await refusal((await simulatedKube([k8s.infrastructure(ID)])).kubeconfig)).toContain('lists no Nodes');

@@ -135,7 +135,7 @@ describe('what a script gets wrong', () => {
     [['--cluster-id', A, '--cluster-id', ''], 'empty'],
     [['--select', 'a-*,b-*'], 'Pass each pattern as a separate value'],
     [['--select', 'ci-[ab]*'], 'The only wildcards are * and ?'],
-    [['--cluster-id', A, '--older-than', '1d'], 'narrows --select'],
+    [['--cluster-id', A, '--older-than', '1d'], 'works only with --select'],
     [[...SELECT, '--state', 'dead'], 'running'],
     [[...BOTH, '--include', 'port/1'], 'works only for a single cluster'],
   ])('%j exits 2 before any request', async (flags, why) => {

@@ -169,7 +169,7 @@ function describeProtectionOutcome(report: Report): string {
 function describeProtectionInForce({ cluster, kept, notBefore }: Report): string {
   if (kept !== undefined) return `No sweep will delete cluster ${cluster}, because ${kept}.`;
   if (notBefore !== undefined)
-    return `No sweep will delete cluster ${cluster} before ${notBefore} (${formatTimeLeft(notBefore)} from now), unless its operator allows only shorter extensions.`;
+    return `No sweep will delete cluster ${cluster} before ${notBefore} (${formatTimeLeft(notBefore)} from now). If the sweep's config has maxExtension, the extension may end sooner.`;
   return `No tag or rule was found that protects cluster ${cluster} from a sweep.`;
 }
 

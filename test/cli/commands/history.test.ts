@@ -94,7 +94,8 @@ describe('history', () => {
     const { run, text, as, running } = tenant();
     running(A);
     const until = `${new Date().getUTCFullYear() + 2}-01-31T18:00:00.000Z`;
-    const io = { env: { ...as('demo').env, USER: 'ana' } };
+    // This is the only variable with the user's name under cron.
+    const io = { env: { ...as('demo').env, LOGNAME: 'ana' } };
     for (const argv of [
       ['keep', A],
       ['keep', A],

@@ -16,7 +16,8 @@ describe('init', () => {
     const demo = await demos[provider]();
     onTestFinished(() => demo.close());
     const cwd = scratchDir();
-    const run = (...argv: string[]) => cli(argv, { cwd, env: demo.env });
+    const env = { ...demo.env, SLACK_WEBHOOK_URL: 'http://127.0.0.1:9/unused-in-a-dry-run' };
+    const run = (...argv: string[]) => cli(argv, { cwd, env });
     const runWithConfig = (...argv: string[]) => run(...argv, '--config', 'cloudreap.yaml');
 
     expect(await run('init', ...demo.flags)).toMatchObject({
