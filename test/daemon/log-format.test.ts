@@ -2,7 +2,8 @@ import { PassThrough } from 'node:stream';
 import { describe, expect, it } from 'vitest';
 import { A, tenant } from '../tenant/support.ts';
 
-const TEXT_LINE = /^\d{4}-\S+Z (info|warn) /;
+const TEXT_LINE = /^\d{4}-\S+Z info /;
+const TEXT_WARNING = /^\d{4}-\S+Z warn the config has no notify/;
 
 async function sweep(before: string[], after: string[], isTTY = false): Promise<string[]> {
   const { text, running, config } = tenant();
@@ -26,7 +27,7 @@ describe("a sweep's log", () => {
     ['with --log-format text before the command', ['--log-format', 'text'], [], false],
   ])('is all text %s', async (_when, before, after, isTTY) => {
     const line = expect.stringMatching(TEXT_LINE);
-    expect(await sweep(before, after, isTTY)).toEqual([line, line, line]);
+    expect(await sweep(before, after, isTTY)).toEqual([line, line, expect.stringMatching(TEXT_WARNING)]);
   });
 });
 

@@ -68,15 +68,15 @@ async function readWithRestarts<Item>(
  * Neutron checks each item of a listing against its parent, such as a rule against its security group. If that parent is
  * deleted in between, the whole listing is answered with the parent's 404. An unknown path has the type `HTTPNotFound`.
  * See `_extract` in https://github.com/openstack/neutron/blob/stable/2025.1/neutron/policy.py.
+ * Unlike `readWithRestarts`, this ends by throwing the 404 itself, since the caller may need to know that it lasted.
  */
 async function retryIfParentVanished<Value>(api: Api, read: () => Promise<Value>): Promise<Value> {
   for (let retries = 0; ; retries++) {
     try {
       return await read();
     } catch (error) {
-      const namesResource = error instanceof CloudError && error.code !== undefined && error.code !== 'HTTPNotFound';
-      if (api.service !== 'network' || !hasStatus(error, 404) || !namesResource || retries === MAX_RESTARTS)
-        throw error;
+      const namesResource = hasStatus(error, 404) && error.code !== undefined && error.code !== 'HTTPNotFound';
+      if (api.service !== 'network' || !namesResource || retries === MAX_RESTARTS) throw error;
     }
   }
 }

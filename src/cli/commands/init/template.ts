@@ -37,7 +37,7 @@ ${keyLines.join('\n')}
     ##  A cluster is due for deletion at this age, even if it is running.
     #   ttl: 7d
     ##  The leftovers of a cluster that has no servers are due at this age, even if that is before ttl.
-    ##  It is 1h if you leave it out. To delete nothing that is younger than ttl, set it to the same value.
+    ##  It is 1h if you leave it out. To make leftovers wait for ttl too, set it to the same value.
     #   minAge: 1h
     ##  The time between the deletion notice and the deletion.
     #   grace: 24h
