@@ -24,6 +24,8 @@ export default defineConfig({
         test: {
           ...shared,
           name: 'unit',
+          setupFiles: [...shared.setupFiles, 'test/support/unit-setup.ts', 'test/support/tmp-cpu.ts'],
+          isolate: false,
           include: ['test/**/*.test.ts'],
           exclude: ['test/**/*.real.test.ts'],
           testTimeout: 120_000,

@@ -1,7 +1,9 @@
 // Runs code that waits on global timers without waiting. It needs no test runner, so the benchmark uses it too.
-const real = { setTimeout, clearTimeout, setInterval, clearInterval, Date };
-const realRandom = Math.random;
-const realNow = performance.now.bind(performance);
+import { setTimeout as sleepInRealTime } from 'node:timers/promises';
+
+const readGlobals = () => ({ setTimeout, clearTimeout, setInterval, clearInterval, Date });
+const readRealMs = () => Number(process.hrtime.bigint()) / 1e6;
+let isRunning = false;
 
 export const EPOCH = Date.UTC(2026, 0, 15, 12);
 /** A timer this far off is a deadline. Before one fires, real work that the clock cannot see gets time to end. */
@@ -73,27 +75,36 @@ class Timers {
   }
 }
 
-function install(timers: Timers, { seed = 1, start = EPOCH }: ClockOptions) {
-  const now = () => start + timers.now;
+/** Returns a `Date` that takes the current time from `now`. */
+export function createDate(base: DateConstructor, now: () => number): DateConstructor {
+  return new Proxy(base, {
+    construct: (target, args, newTarget) => Reflect.construct(target, args.length ? args : [now()], newTarget),
+    get: (target, key) => (key === 'now' ? now : target[key]),
+  });
+}
+
+/** Returns the function that puts the previous clock back. */
+function install(timers: Timers, { seed = 1, start = EPOCH }: ClockOptions): () => void {
+  const real = readGlobals();
+  const { random } = Math;
+  const now = performance.now.bind(performance);
   const clear = (timer) => (timer instanceof Timer ? void (timer.cleared = true) : real.clearTimeout(timer));
   Object.assign(globalThis, {
     setTimeout: (callback, ms, ...args) => timers.add(new Timer(() => callback(...args)), ms),
     setInterval: (callback, ms = 0, ...args) => timers.add(new Timer(() => callback(...args), ms), ms),
     clearTimeout: clear,
     clearInterval: clear,
-    Date: new Proxy(real.Date, {
-      construct: (target, args, newTarget) => Reflect.construct(target, args.length ? args : [now()], newTarget),
-      get: (target, key) => (key === 'now' ? now : target[key]),
-    }),
+    Date: createDate(real.Date, () => start + timers.now),
   });
   performance.now = () => timers.now;
   Math.random = seededRandom(seed);
-}
-
-function uninstall() {
-  Object.assign(globalThis, real);
-  Reflect.deleteProperty(performance, 'now');
-  Math.random = realRandom;
+  isRunning = true;
+  return () => {
+    Object.assign(globalThis, real);
+    performance.now = now;
+    Math.random = random;
+    isRunning = false;
+  };
 }
 
 /**
@@ -101,9 +112,9 @@ function uninstall() {
  * timer whenever nothing else is left to do. One at a time, and not with sockets. Timers left at the end never fire.
  */
 export async function onVirtualClock<Value>(work: () => Promise<Value>, options: ClockOptions = {}): Promise<Value> {
-  if (globalThis.Date !== real.Date) throw new Error('a virtual clock is already running');
+  if (isRunning) throw new Error('a virtual clock is already running');
   const timers = new Timers();
-  install(timers, options);
+  const uninstall = install(timers, options);
   try {
     let ended = false;
     const result = work();
@@ -115,9 +126,9 @@ export async function onVirtualClock<Value>(work: () => Promise<Value>, options:
       if (process.getActiveResourcesInfo().some((name) => FILE_WORK.test(name))) continue;
       const next = timers.peek();
       if (!next || next.at - timers.now >= DEADLINE_MS) {
-        idleSince ??= realNow();
-        if (realNow() - idleSince < (options.graceMs ?? 30_000)) {
-          await new Promise((resolve) => real.setTimeout(resolve, 1));
+        idleSince ??= readRealMs();
+        if (readRealMs() - idleSince < (options.graceMs ?? 30_000)) {
+          await sleepInRealTime(1);
           continue;
         }
       }

@@ -1,0 +1,5 @@
+import { afterEach } from 'vitest';
+import { forgetSkippedTime, installSkippingClock } from './skip-waits.ts';
+
+installSkippingClock();
+afterEach(forgetSkippedTime);
