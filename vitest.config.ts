@@ -25,7 +25,9 @@ export default defineConfig({
           ...shared,
           name: 'unit',
           setupFiles: [...shared.setupFiles, 'test/support/unit-setup.ts', 'test/support/tmp-cpu.ts'],
+          // Files share a process, since loading and warming up the code again for each would double the time.
           isolate: false,
+          restoreMocks: true,
           include: ['test/**/*.test.ts'],
           exclude: ['test/**/*.real.test.ts'],
           testTimeout: 120_000,

@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
-import type { Cron } from 'croner';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Cron } from 'croner';
+import { beforeEach, describe, expect, it, type MockInstance, onTestFinished, vi } from 'vitest';
 import { startOpenStack } from '../../simulators/openstack/index.ts';
 import { seedCluster } from '../../simulators/openstack/producers.ts';
 import type { Io } from '../../src/cli/io.ts';
@@ -13,17 +13,8 @@ import { spawnDaemon, until } from './process.ts';
 const RARELY = { schedule: { cron: '30 4 29 2 *', timezone: 'Asia/Tokyo' }, sweep: { grace: 0 } };
 
 // In this process the tests give the ticks. The real process, at the end, waits for its own.
-const crons = vi.hoisted((): Cron[] => []);
-vi.mock(import('croner'), async (original) => {
-  const croner = await original();
-  class Watched extends croner.Cron {
-    constructor(...args: ConstructorParameters<typeof croner.Cron>) {
-      super(...args);
-      crons.push(this as Cron);
-    }
-  }
-  return { ...croner, Cron: Watched as typeof croner.Cron };
-});
+let scheduled: MockInstance;
+beforeEach(() => void (scheduled = vi.spyOn(Cron.prototype, 'schedule')));
 
 /** A daemon in this process, on a free port, once it has had its first look at each provider's one target. */
 async function start(site: Site, flags: string[] = [], io: Partial<Io> = {}) {
@@ -40,7 +31,7 @@ async function start(site: Site, flags: string[] = [], io: Partial<Io> = {}) {
     const response = await fetch(url + path, { method, headers: { connection: 'close' } });
     return { status: response.status, body: await response.text() };
   };
-  const cron = crons.at(-1)!;
+  const cron = scheduled.mock.contexts.at(-1) as Cron;
   const ended = () => log.split('"pass ended"').length - 1;
   const tick = () => cron.trigger();
   /** Ticks, and waits for one target's pass. */

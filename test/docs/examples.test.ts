@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { PassThrough, Writable } from 'node:stream';
 import { expect, it, vi } from 'vitest';
 import { demos } from '../../simulators/index.ts';
-import { runCli } from '../../src/cli/program.ts';
 import { parseDuration } from '../../src/plugin/index.ts';
+import { runSkippingWaits } from '../support/skip-waits.ts';
 import { findExamples, isExcerpt, type Shown, splitWords, unwrapCommand } from './examples.ts';
 import { NOW, startScene } from './scene.ts';
 
@@ -69,7 +69,7 @@ async function startShell() {
       },
     });
     const io = { env: command.env, cwd: home, stdin: new PassThrough(), stdout, stderr: stdout, providers, demos };
-    lastCode = await runCli(args, { ...io, signal: stop.signal });
+    lastCode = await runSkippingWaits(args, { ...io, signal: stop.signal });
     return { output: toShown(output), code: lastCode };
   }
   return {

@@ -1,7 +1,9 @@
 // Every guard against every way of choosing a cluster, on every cloud. Each scene has a control, in which the same
 // command takes the same cluster, so that a row can pass only because of its guard.
-import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { readFile } from 'node:fs/promises';
+import { beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import type { Exchange } from '../../simulators/shared/server.ts';
+import * as liveFile from '../../src/sweeper/live/live-file.ts';
 import { afterScans } from '../support/after-scans.ts';
 import { onVirtualClock } from '../support/virtual-clock.ts';
 import { type Cloud, DAY, HOUR, MINUTE, type Power } from './table-cloud.ts';
@@ -20,10 +22,7 @@ import {
 import { ANNOUNCED_SWEEP, APPLY, SELECT, SWEEP, type Way, WAYS } from './table-ways.ts';
 
 // cloudreap reads a live file in a child process, which the virtual clock would not wait for.
-vi.mock('../../src/sweeper/live/live-file.ts', async () => {
-  const { readFile } = await import('node:fs/promises');
-  return { readLiveFile: (path: string) => readFile(path, 'utf8') };
-});
+beforeEach(() => void vi.spyOn(liveFile, 'readLiveFile').mockImplementation((path) => readFile(path, 'utf8')));
 
 /** Like `describe.each`, which would cut long titles short. */
 function describeEach<Item extends { title: string }>(items: Item[], declare: (item: Item) => void): void {

@@ -7,10 +7,7 @@ import { onTestFinished } from 'vitest';
 import { providers } from '../../providers/index.ts';
 import { demos } from '../../simulators/index.ts';
 import type { Io } from '../../src/cli/io.ts';
-import { runCli } from '../../src/cli/program.ts';
-import { skipWaits } from './skip-waits.ts';
-
-const RESIDENT_COMMANDS = ['daemon', 'controller'];
+import { runSkippingWaits } from './skip-waits.ts';
 
 /** The built program, for tests that need a real process. `npm test` builds it first. */
 export const MAIN = fileURLToPath(new URL('../../dist/src/main.js', import.meta.url));
@@ -40,7 +37,7 @@ export async function cli(argv: string[], { answer, ...io }: Partial<Io> & { ans
   const stdin = Object.assign(new PassThrough(), { isTTY });
   if (isTTY) stdin.write(`${answer}\n`);
   const home = mkdtempSync(join(tmpdir(), 'cloudreap-home-'));
-  const run = () => runCli(argv, {
+  const code = await runSkippingWaits(argv, {
     cwd: tmpdir(),
     signal: new AbortController().signal,
     providers,
@@ -51,8 +48,6 @@ export async function cli(argv: string[], { answer, ...io }: Partial<Io> & { ans
     ...io,
     env: { HOME: home, ...io.env },
   });
-  // A resident command always has a timer to jump to, so its clock would run away.
-  const code = await (RESIDENT_COMMANDS.some((name) => argv.includes(name)) ? run() : skipWaits(run));
   rmSync(home, { recursive: true, force: true });
   return { code, stdout: stdout.text(), stderr: stderr.text(), json: () => JSON.parse(stdout.text()) };
 }

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { Readable, Writable } from 'node:stream';
 import type { Front, Middleware } from '../../simulators/shared/server.ts';
 import type { Io } from '../../src/cli/io.ts';
-import { runCli } from '../../src/cli/program.ts';
 import { type Host, type Http, type HttpReply, type ProviderEntry, untilAborted } from '../../src/plugin/index.ts';
+import { runSkippingWaits } from './skip-waits.ts';
 import { pause } from './virtual-clock.ts';
 
 type Answerer = Pick<Front, 'answer'>;
@@ -75,7 +75,7 @@ export async function runCommand(argv: readonly string[], io: Partial<Io> & Pick
         done();
       },
     });
-  const code = await runCli(argv, {
+  const code = await runSkippingWaits(argv, {
     cwd: tmpdir(),
     signal: new AbortController().signal,
     demos: {},

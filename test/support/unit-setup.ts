@@ -1,5 +1,11 @@
-import { afterEach } from 'vitest';
+import { afterEach, vi } from 'vitest';
 import { forgetSkippedTime, installSkippingClock } from './skip-waits.ts';
 
-installSkippingClock();
+installSkippingClock({
+  waitForImports: () => vi.dynamicImportSettled(),
+  onSkip(ms) {
+    // A test that sets the date has replaced the `Date` that includes the skipped time.
+    if (vi.isFakeTimers()) vi.setSystemTime(Date.now() + ms);
+  },
+});
 afterEach(forgetSkippedTime);
