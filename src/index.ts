@@ -13,6 +13,7 @@ export type {
   Outcome,
   ProtectionReport,
   PruneReport,
+  PurgeReport,
   RepairReport,
 } from './core/reports/released.ts';
 export type { DestroyEvent } from './engine/execute/events.ts';
@@ -27,6 +28,7 @@ export type {
   Limit,
   ProtectOptions,
   PruneOptions,
+  PurgeOptions,
   RepairOptions,
   TagOptions,
 } from './library/options.ts';

@@ -28,6 +28,12 @@ export const azure: ProviderEntry = {
         'the existing resource group that the cluster was installed in. It also chooses between two clusters with the same name',
       ),
       describesCluster: true,
+      purges: {
+        noun: 'resource group',
+        takes: 'names',
+        description:
+          'the Azure resource group to empty, or a pattern with * and ?, which also deletes the groups; repeatable',
+      },
     },
     {
       ...defineTextSetting('baseDomainResourceGroup', 'name', "the resource group of the cluster's public DNS zone"),

@@ -25,6 +25,7 @@ export const openstack: ProviderEntry = {
       picksPlace: true,
       placeholder: 'name',
       description: "the project's name or id (default: the login's project)",
+      purges: { noun: 'project', takes: 'target', description: 'the OpenStack project to empty, by name or id' },
     },
     {
       key: 'allRegions',

@@ -3,7 +3,7 @@ import type { Login, Project } from './auth/types.ts';
 import { Api } from './client/api.ts';
 import { ProjectLister, type SharedListings } from './client/project-lister.ts';
 import type { Scope } from './client/records.ts';
-import type { Service } from './client/services.ts';
+import { listUnsupportedServices, type Service } from './client/services.ts';
 import type { Cloud } from './scan/context.ts';
 import { listQuotaSources } from './scan/quotas.ts';
 import { kinds, scan } from './scan/scan.ts';
@@ -49,6 +49,8 @@ export function createSession(
       label: `OpenStack project ${project.name} (${project.id})${region} at ${new URL(login.authUrl).host}`,
     },
     address: { project: project.id, region: login.region },
+    name: project.name,
+    unsupportedServices: listUnsupportedServices(login.serviceTypes),
     kinds: kinds.map(({ name, service, reportsIdle, actions }) => ({
       name,
       service,

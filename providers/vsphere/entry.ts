@@ -37,6 +37,7 @@ export const vsphere: ProviderEntry = {
         'for a cluster without ownership tags, treat the VMs under this folder as its machines',
       ),
       describesCluster: true,
+      purges: { noun: 'VM folder', takes: 'path', description: 'the vSphere VM folder to empty, such as /dc/vm/ci' },
     },
   ],
   detect: (env) => Boolean(env.GOVC_URL),

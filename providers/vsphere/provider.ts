@@ -6,6 +6,7 @@ import { VCenter } from './client/vcenter.ts';
 import { CATEGORY_RULES } from './marks/categories.ts';
 import { VmSelection } from './marks/vm-selection.ts';
 import { CloneWatch } from './scan/clones.ts';
+import { CreationTimes } from './scan/creation-times.ts';
 import { kinds, scan } from './scan/scan.ts';
 
 export const provider: Provider = {
@@ -41,8 +42,9 @@ async function connect(request: ConnectRequest, host: Host): Promise<Session> {
     // vCenters are identified by address, because one that is down cannot report its own identity.
     const names = vcenters.map(({ name }) => name).sort();
     const label = (name: string): string => (up.some((one) => one.name === name) ? name : `${name} (not responding)`);
-    const { clusterId } = request;
-    const cloud = { vcenters, clusterId, selection, clones: new CloneWatch(clusterId, host.log) };
+    const { clusterId, userClaims } = request;
+    const clones = new CloneWatch(clusterId, host.log);
+    const cloud = { vcenters, clusterId, userClaims, selection, clones, creationTimes: new CreationTimes() };
     return {
       place: { id: names.join(','), label: `vCenter${names.length > 1 ? 's' : ''} ${names.map(label).join(', ')}` },
       address: { vcenter: names },

@@ -25,6 +25,7 @@ export class Cloud {
       subnetpool_id: (row) => row.subnetpool_id,
     }),
     subnetPool: new Table<M.SubnetPool>(),
+    rbacPolicy: new Table<M.RbacPolicy, 'object_id'>({ object_id: (row) => row.object_id }),
     port: new Table<M.Port, 'device_id' | 'network_id' | 'security_groups'>({
       device_id: (row) => row.device_id,
       network_id: (row) => row.network_id,

@@ -29,6 +29,7 @@ export function createImage(cloud: Cloud, project: string, input: Input<Image>):
     visibility: input.visibility ?? 'shared',
     protected: input.protected ?? false,
     os_hidden: input.os_hidden ?? false,
+    members: [...(input.members ?? [])],
     properties: { ...input.properties },
   });
 }
@@ -43,6 +44,7 @@ function render({
   properties,
   project_id: owner,
   description: _description,
+  members: _members,
   ...image
 }: Image): Record<string, unknown> {
   const times = { created_at: `${image.created_at}Z`, updated_at: `${image.updated_at}Z` };
@@ -59,7 +61,8 @@ function render({
   };
 }
 
-const isVisible = (call: Call, image: Image): boolean => owns(call, image) || image.visibility === 'public';
+const isVisible = (call: Call, image: Image): boolean =>
+  owns(call, image) || image.visibility === 'public' || image.members.includes(call.project);
 
 function read(call: Call, id: string): Image {
   const image = call.cloud.tables.image.get(id);
@@ -101,7 +104,25 @@ function setField(image: Image, name: string, value: unknown): void {
   else delete image.properties[name];
 }
 
+function requireShareable(call: Call, id: string): Image {
+  const image = requireWritable(call, id);
+  return image.visibility === 'shared' ? image : refuse(403, 'Only shared images have members.');
+}
+
+const renderMember = (image: string, member: string): object => ({
+  image_id: image,
+  member_id: member,
+  status: 'pending',
+});
+
 const route = createRouteTable({
+  'GET /v2/images/*/members': (call, id) =>
+    json(200, { members: requireShareable(call, id).members.map((member) => renderMember(id, member)) }),
+  'POST /v2/images/*/members': (call, id) => {
+    const { member } = parseBody<{ member: string }>(call);
+    requireShareable(call, id).members.push(member);
+    return json(200, renderMember(id, member));
+  },
   'GET /v2/images': list,
   'GET /v2/images/*': (call, id) => json(200, render(read(call, id))),
   'POST /v2/images': (call) => {

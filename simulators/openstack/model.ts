@@ -192,11 +192,21 @@ export interface Backup extends Snapshot {
   saved: Pick<Volume, 'name' | 'description' | 'metadata'>;
 }
 
+/** Shares a Neutron resource with one project. */
+export interface RbacPolicy extends NeutronRow {
+  object_type: string;
+  object_id: string;
+  action: string;
+  target_tenant: string;
+}
+
 export interface Image extends Tagged {
   status: string;
   visibility: string;
   protected: boolean;
   os_hidden: boolean;
+  /** The ids of the projects that it is shared with. */
+  members: string[];
   properties: Metadata;
 }
 

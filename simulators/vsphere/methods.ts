@@ -41,8 +41,15 @@ export const inventoryMethods: Readonly<Record<string, Method>> = {
     }),
 
   QueryEvents(call, { state }) {
-    const time = state.entities.get(call.need('filter.entity.entity').text)?.vm?.poweredOffAt;
-    return time ? element('returnval:VmPoweredOffEvent', leaf('key', 1), leaf('createdTime', time)) : '';
+    const vm = state.entities.get(call.need('filter.entity.entity').text)?.vm;
+    const types = call
+      .need('filter')
+      .all('eventTypeId')
+      .map(({ text }) => text);
+    return Object.entries({ VmClonedEvent: vm?.clonedAt, VmPoweredOffEvent: vm?.poweredOffAt })
+      .filter(([type, time]) => time && types.includes(type))
+      .map(([type, time], key) => element(`returnval:${type}`, leaf('key', key + 1), leaf('createdTime', time)))
+      .join('');
   },
 
   Destroy_Task(call, site) {

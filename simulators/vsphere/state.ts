@@ -21,7 +21,7 @@ export interface SimEntity {
     hasSnapshot: boolean;
     /** The name in its files, which a rename leaves as it is. */
     fileName: string;
-  } & Pick<VmOptions, 'poweredOffAt' | 'managedBy' | 'managedAs' | 'iso' | 'question' | 'disabledBy'>;
+  } & Pick<VmOptions, 'clonedAt' | 'poweredOffAt' | 'managedBy' | 'managedAs' | 'iso' | 'question' | 'disabledBy'>;
   /** A clone is visible only in its folder until `hiddenUntil`. It is busy and has no configuration until `endsAt`. */
   cloning?: { hiddenUntil: number; endsAt: number };
   /** Whether the login may see the object, but not read its details. */
@@ -35,6 +35,8 @@ export interface VmOptions {
   createdAt?: string;
   /** Whether the VM has a snapshot. The snapshot is never its current one. */
   hasSnapshot?: boolean;
+  /** The time of its VmClonedEvent. A clone's `createdAt` may be that of its template. */
+  clonedAt?: string;
   /** The time of its last VmPoweredOffEvent, if vCenter still has one. */
   poweredOffAt?: string;
   /** The key of the extension that manages it. */

@@ -66,8 +66,13 @@ async function askForConsent(context: Context, preview: Report, layout: Layout):
 
 /** To approve a deletion, a person must type something that shows which plan they have read. */
 function chooseAnswer(preview: Report): { what: string; wanted: string } {
-  const { command, clusters, tags, cluster } = preview;
+  const { command, scope, clusters, tags, cluster } = preview;
   if (findWords(preview).tagHeadings) return { what: 'yes', wanted: 'yes' };
+  if (scope)
+    return {
+      what: `the name of ${scope.names.length > 1 ? 'each' : 'the'} ${scope.type}`,
+      wanted: scope.names.join(' ').trim(),
+    };
   if (clusters) return { what: 'the number of clusters', wanted: `${clusters.length}` };
   if (tags) return { what: tags.length > 1 ? 'the tags' : 'the tag', wanted: tags.join(' ').trim() };
   return cluster ? { what: 'the cluster id', wanted: cluster } : { what: 'the word', wanted: command };

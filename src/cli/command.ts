@@ -25,6 +25,8 @@ export interface CommandSpec<Flags> {
   configHelp?: { config: string; target: string };
   /** Whether the command plans the teardown of a cluster. Its help then lists the settings that only affect one. */
   plansTeardown?: boolean;
+  /** Whether the command is `purge`, for which some of the providers' settings say what to empty. */
+  purges?: boolean;
   /** The words that a shell offers for the command's argument, if the argument also accepts other values. */
   suggestedArguments?: readonly string[];
   /** The output formats. A command that has some takes `OutputFlags`. */
@@ -107,9 +109,12 @@ export function addTargetFlags(command: Command, providers: readonly ProviderEnt
     for (const setting of provider.settings.filter(({ key }) => !added.has(key))) {
       added.add(setting.key);
       const value = setting.type === 'boolean' ? '' : ` <${setting.placeholder ?? 'value'}>`;
-      const option = new Option(`${formatFlag(setting.key)}${value}`, setting.description);
-      option.hideHelp(!isSettingRelevant(setting, command, spec));
-      command.addOption(setting.type === 'strings' || setting.picksPlace ? option.argParser(collect) : option);
+      const purges = spec.purges ? setting.purges : undefined;
+      const option = new Option(`${formatFlag(setting.key)}${value}`, (purges ?? setting).description);
+      if (purges) option.helpGroup(HEADINGS.delete);
+      else option.hideHelp(!isSettingRelevant(setting, command, spec));
+      const isRepeatable = setting.type === 'strings' || setting.picksPlace || purges;
+      command.addOption(isRepeatable ? option.argParser(collect) : option);
     }
   }
   command

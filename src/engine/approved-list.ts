@@ -63,14 +63,17 @@ export class ApprovedList {
 
   /**
    * Adds the drift to a group's report: approved resources that are now skipped, and new resources that the saved plan
-   * lacks. `plan` is the plan for the first scan.
+   * lacks. `plan` is the plan for the first scan. Among several groups, each answers only for its own cluster's entries.
    */
-  addDrift(report: Report, plan: Plan, wording: Wording): Report {
+  addDrift(report: Report, plan: Plan, wording: Wording, isOneOfSeveral: boolean): Report {
     if (plan.refusal) return report;
     const { inventory } = plan.ownership;
     const entries = new Map(report.resources.map((entry) => [entry.key, entry]));
     const notes = [...report.notes];
-    for (const { key } of this.#listPlanned(plan.cluster)) {
+    const planned = isOneOfSeveral
+      ? this.#plannedByCluster.get(plan.cluster || undefined)
+      : this.#listPlanned(plan.cluster);
+    for (const { key } of planned ?? []) {
       const resource = inventory.get(key);
       const reason = resource && explainSkip(plan, resource, entries.get(key));
       if (!resource || reason === undefined) continue;

@@ -1,5 +1,6 @@
 // Turns the events of a run into the lines of the journal, from which `history` is built.
 import { randomUUID } from 'node:crypto';
+import { splitReport } from '../core/reports/combine.ts';
 import type { TargetReport } from '../core/reports/fields.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { untilAborted, UsageError } from '../plugin/index.ts';
@@ -12,7 +13,7 @@ import { Target } from './target.ts';
  */
 export interface Origin {
   target: TargetReport;
-  /** This is empty for a prune that names no cluster. */
+  /** This is empty for a prune that names no cluster, and for the resources of a purge that belong to none. */
   cluster: string;
   command: string;
   rule?: string;
@@ -23,7 +24,7 @@ export interface Origin {
 export interface JournalEntry extends Origin {
   event:
     | 'marked'
-    | `${'teardown' | 'prune'}-${'started' | 'ended'}`
+    | `${'teardown' | 'prune' | 'purge'}-${'started' | 'ended'}`
     | 'deleting'
     | 'deleted'
     | 'detached'
@@ -105,7 +106,7 @@ export class RunJournal<Request = never> {
    * nothing has been changed yet.
    */
   recordStart(preview: Report): void {
-    for (const { cluster = '', resources } of preview.clusters ?? [preview]) {
+    for (const { cluster = '', resources } of splitReport(preview)) {
       const planned = resources.flatMap(({ key, state }) => (state === 'planned' ? key : []));
       if (planned.length && !this.#groups.has(cluster)) this.#startGroup(cluster, {}, { planned });
     }
@@ -124,7 +125,7 @@ export class RunJournal<Request = never> {
   recordEnd(result: Report, wasStopped: boolean): void {
     // Nobody knows whether a stopped request took effect. It gets no end line, so `history` shows it as unconfirmed.
     if (wasStopped && this.#events?.describeRequest) return;
-    for (const { cluster = '', resources, outcome } of result.clusters ?? [result]) {
+    for (const { cluster = '', resources, outcome } of splitReport(result)) {
       const group = this.#groups.get(cluster);
       if (!group) continue;
       // Some resources are deleted along with another, and only the verifying scan shows that they are gone.

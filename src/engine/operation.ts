@@ -74,6 +74,8 @@ export interface ClusterSelection {
    */
   isIncomplete: boolean;
   notes: Phrase[];
+  /** For a purge: what it empties. One of its groups then has no cluster. */
+  scope?: Report['scope'];
 }
 
 /** The part of a run that is planned, verified and reported as a unit, such as one cluster's teardown. */

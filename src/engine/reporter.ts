@@ -78,17 +78,18 @@ export class Reporter {
       resources,
     };
     const annotated = group.annotate?.(report, plan, ending?.run) ?? report;
-    return this.#approved?.addDrift(annotated, forecast, wording) ?? annotated;
+    const isOneOfSeveral = this.#plan.selection !== undefined;
+    return this.#approved?.addDrift(annotated, forecast, wording, isOneOfSeveral) ?? annotated;
   }
 
   #combine(type: Report['type'], parts: Report[]): Report {
     const { selection } = this.#plan;
     if (!selection) return parts[0] as Report;
     const { description, skipped, wording } = this.#target;
-    const { inventory, passedOver, gaps, isIncomplete } = selection;
+    const { inventory, passedOver, gaps, isIncomplete, scope } = selection;
     const notes = [...selection.notes.map((note) => wording.say(note)), ...inventory.listWarningNotes()];
     const coverage = { scanned: [...inventory.scanned], skipped: [...skipped], gaps };
-    const shared = { type, command: this.#operation.name, target: description, ...coverage, notes, passedOver };
+    const shared = { type, command: this.#operation.name, target: description, scope, ...coverage, notes, passedOver };
     return combineReports(shared, parts, isIncomplete);
   }
 }

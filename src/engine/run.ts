@@ -149,7 +149,7 @@ function executeGroups(execution: Execution, firstPlans: readonly Plan[], signal
       onEvent(event): void {
         journal.recordEvent(cluster, event);
         if (event.type === 'removed') rendezvous.noteRemoval(index);
-        if (!isDeleteEvent(event)) onEvent?.(plan.selection ? { ...event, cluster } : event);
+        if (!isDeleteEvent(event)) onEvent?.(plan.selection && cluster ? { ...event, cluster } : event);
       },
     });
     return rounds.run().finally(() => rendezvous.leave());

@@ -8,6 +8,7 @@ import { formatKind, toPlural } from '../core/words.ts';
 import {
   CloudError,
   type Kind,
+  type PurgeSetting,
   type QuotaSource,
   type Resource,
   type ScanRequest,
@@ -32,6 +33,8 @@ export interface TargetOptions {
   limits(service: string): ServiceLimits;
   skip?: readonly string[];
   userMarks?: UserMarks;
+  /** What a purge of this provider empties, and the key of the setting that names it. */
+  purgeSetting?: PurgeSetting & { key: string };
   /** Redacts secrets in text that came from a cloud. */
   redact(text: string): string;
   wording: Wording;
@@ -56,6 +59,10 @@ export class Target {
   readonly wording: Wording;
   /** See `ScanRequest.clusters`. */
   clusters: readonly string[] = [];
+  /** See `ScanRequest.purge`. */
+  purge: ScanRequest['purge'];
+  /** See `ScanRequest.needsAges`. */
+  needsAges = false;
   readonly #options: TargetOptions;
   readonly #life = startLifetime();
   readonly #kinds: ReadonlyMap<string, Kind>;
@@ -80,7 +87,8 @@ export class Target {
 
   /** Builds the request that is passed to every scan and every fresh read. */
   request(signal: AbortSignal): ScanRequest {
-    return { skip: new Set(this.skipped), signal, history: this.history, clusters: this.clusters };
+    const { history, clusters, purge, needsAges } = this;
+    return { skip: new Set(this.skipped), signal, history, clusters, purge, needsAges };
   }
 
   get kinds(): readonly Kind[] {
@@ -89,6 +97,18 @@ export class Target {
 
   get address(): Session['address'] {
     return this.#options.session.address;
+  }
+
+  get purgeSetting(): TargetOptions['purgeSetting'] {
+    return this.#options.purgeSetting;
+  }
+
+  get projectName(): string | undefined {
+    return this.#options.session.name;
+  }
+
+  get unsupportedServices(): readonly string[] {
+    return this.#options.session.unsupportedServices ?? [];
   }
 
   /** Returns a skipped service without which a machine, a network or a tag on one of them could go unseen. */

@@ -10,6 +10,7 @@ import type {
   ClusterReport,
   ProtectionReport,
   PruneReport,
+  PurgeReport,
   RepairReport,
 } from '../core/reports/released.ts';
 import { auditScan } from '../engine/audit.ts';
@@ -23,6 +24,8 @@ import { extend, findExtensionEnd, keep, type ProtectRequest, unkeep } from '../
 import { prune } from '../operations/prune/operation.ts';
 import { checkKubeconfigs, planOrphans } from '../operations/prune/plan.ts';
 import { parsePruneOptions } from '../operations/prune/request.ts';
+import { purge } from '../operations/purge/operation.ts';
+import { parsePurgeOptions } from '../operations/purge/request.ts';
 import { repair } from '../operations/repair.ts';
 import { type ProviderEntry, UsageError } from '../plugin/index.ts';
 import { LIBRARY_WORDING } from '../report/phrases.ts';
@@ -43,6 +46,7 @@ import type {
   Limit,
   ProtectOptions,
   PruneOptions,
+  PurgeOptions,
   RepairOptions,
   SaveOptions,
   TagOptions,
@@ -61,14 +65,17 @@ export interface Connection {
   destroy(options: (ClusterOptions | TagOptions) & EventOptions): Promise<ClusterReport>;
   destroy(options: BatchOptions & EventOptions): Promise<BatchReport>;
   prune(options?: PruneOptions): Promise<PruneReport>;
+  purge(options: PurgeOptions): Promise<PurgeReport>;
   repair(options?: RepairOptions): Promise<RepairReport>;
   keep(options: ProtectOptions): Promise<ProtectionReport>;
   unkeep(options: ProtectOptions): Promise<ProtectionReport>;
   extend(options: ExtendOptions): Promise<ProtectionReport>;
   /** Carries out a saved plan, which must have been made for this target. */
-  apply(options: ApplyOptions): Promise<ClusterReport | BatchReport | PruneReport>;
+  apply(options: ApplyOptions): Promise<AppliedReport>;
   close(): Promise<void>;
 }
+
+type AppliedReport = ClusterReport | BatchReport | PruneReport | PurgeReport;
 
 type TeardownOptions = DestroyOptions & Limit & KubeconfigOptions & EventOptions & SaveOptions;
 
@@ -87,6 +94,12 @@ export async function openConnection(
       checkOptions('prune', options);
       const circumstances = { hasKubeconfig: Boolean(options.kubeconfigs?.length), isUnseen: !options.dryRun };
       return login.run(prune, addKeeps(parsePruneOptions(options, circumstances, LIBRARY_WORDING), {}), options);
+    },
+    async purge(options) {
+      checkOptions('purge', options, ['within']);
+      // A purge changes what its target's scans read, so it cannot share one with other calls.
+      const scope: Scope = (spec) => ({ ...spec });
+      return login.run(purge, addKeeps(parsePurgeOptions(options), {}), { ...options, scope });
     },
     async repair(options = {}) {
       checkOptions('repair', options);
@@ -122,7 +135,7 @@ async function tearDown<Json>(login: Login, call: 'plan' | 'destroy', options: T
   return login.run(destroy, request, { ...options, dryRun: call === 'plan', scope });
 }
 
-async function apply(login: Login, options: ApplyOptions): Promise<ClusterReport | BatchReport | PruneReport> {
+async function apply(login: Login, options: ApplyOptions): Promise<AppliedReport> {
   checkOptions('apply', options, ['file']);
   const opened = await readSavedPlan(login.runtime, options.file);
   const { saved, operation, approved } = opened;

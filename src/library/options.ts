@@ -3,6 +3,7 @@ import type { KeepRule } from '../core/keep.ts';
 import type { DestroyEvent } from '../engine/execute/events.ts';
 import type { DestroyOptions } from '../operations/destroy/request.ts';
 import type { OrphanOptions } from '../operations/prune/request.ts';
+import type { PurgeChoices } from '../operations/purge/request.ts';
 import type { Host, Log, ProviderEntry, Settings } from '../plugin/index.ts';
 
 export interface Limit {
@@ -57,7 +58,7 @@ export interface ClusterOptions extends TeardownOptions, Pick<DestroyOptions, 'a
 }
 
 /** Every resource that has all of the tags. */
-export interface TagOptions extends TeardownOptions, Pick<DestroyOptions, 'include'> {
+export interface TagOptions extends TeardownOptions, Pick<DestroyOptions, 'include' | 'olderThanMs'> {
   tags: readonly string[];
 }
 
@@ -75,6 +76,10 @@ export interface AuditOptions
 }
 
 export interface PruneOptions extends Limit, KubeconfigOptions, EventOptions, SaveOptions, OrphanOptions {
+  dryRun?: boolean;
+}
+
+export interface PurgeOptions extends Limit, KubeconfigOptions, EventOptions, SaveOptions, PurgeChoices {
   dryRun?: boolean;
 }
 

@@ -5,6 +5,7 @@ import { clusterState, texts } from '../core/reports/fields.ts';
 import type { Operation } from '../engine/operation.ts';
 import { destroy } from './destroy/operation.ts';
 import { prune } from './prune/operation.ts';
+import { purge } from './purge/operation.ts';
 import { answer, inclusions, keepRules } from './saved-fields.ts';
 
 export interface Savable<Request extends KeepPolicy = KeepPolicy> {
@@ -38,6 +39,10 @@ const destroyRequest = z
     keep: keepRules,
     keepData: z.boolean(),
     deleteRetained: z.boolean().optional(),
+    ageLimit: z
+      .strictObject({ olderThanMs: z.number().min(0), now: z.number().describe('In milliseconds since 1970') })
+      .optional()
+      .describe('The minimum age of each tagged resource, and the time at which the ages were taken'),
   })
   .refine(({ clusters, isList }) => isList || clusters.length === 1, 'it must have exactly one cluster');
 
@@ -51,4 +56,19 @@ const pruneRequest = z.strictObject({
   keep: keepRules,
 });
 
-export const SAVABLE: readonly Savable[] = [define(destroy, destroyRequest), define(prune, pruneRequest)];
+const purgeRequest = z.strictObject({
+  within: texts.min(1).describe('The project, the resource groups or the VM folder'),
+  olderThanMs: z.number().min(0),
+  states: z.array(clusterState),
+  kinds: texts.optional(),
+  excludeKinds: texts.optional(),
+  only: texts.optional(),
+  data: z.boolean(),
+  keep: keepRules,
+});
+
+export const SAVABLE: readonly Savable[] = [
+  define(destroy, destroyRequest),
+  define(prune, pruneRequest),
+  define(purge, purgeRequest),
+];

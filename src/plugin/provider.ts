@@ -43,6 +43,21 @@ export interface SettingSpec {
    * must implement `Provider.survey`.
    */
   every?: string;
+  /** Set this on the one setting whose flag tells `purge` what to empty. Without it, the provider cannot purge. */
+  purges?: PurgeSetting;
+}
+
+export interface PurgeSetting {
+  /** What the flag names, such as "project" or "resource group". */
+  noun: string;
+  /**
+   * - `target`: the whole target. The value is passed to `connect`, and must be the session's `name` or `address`.
+   * - `names`: one or more resources by their `location`, in any letter case and with `*` and `?` as wildcards.
+   * - `path`: one resource whose `location` is this path.
+   */
+  takes: 'target' | 'names' | 'path';
+  /** The flag's help text in `purge`. */
+  description: string;
 }
 
 /**
@@ -117,6 +132,10 @@ export interface Session {
    * not name a file or a user.
    */
   address?: Settings;
+  /** The name of the project, which a person types to confirm its purge. */
+  name?: string;
+  /** The cloud's services that may hold resources of this target, but that no kind covers. A purge names them. */
+  unsupportedServices?: readonly string[];
   kinds: readonly Kind[];
   /**
    * The services that list machines, networks or their ownership tags, in addition to the services of kinds that have a
@@ -169,6 +188,19 @@ export interface ScanRequest {
   history?: History;
   /** The clusters that the command names, if there are several. */
   clusters?: readonly string[];
+  /**
+   * This is set during a purge, which also deletes resources that no cluster owns. The scan must then read their keep
+   * tags, their users and their `exemption` as carefully as it does for a cluster's resources.
+   */
+  purge?: {
+    /** Returns whether the purge names this `Resource.location`. */
+    covers(location: string): boolean;
+  };
+  /**
+   * This is set if the command deletes the resources that have the user's own tags by their age. For those, and for the
+   * resources that a purge covers, resolve a `doubtful` date if a further read can do that.
+   */
+  needsAges?: boolean;
 }
 
 /**

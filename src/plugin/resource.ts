@@ -57,6 +57,19 @@ export interface Resource<Data = unknown> {
    * is kept, this resource is kept too.
    */
   container?: string;
+  /** For a resource group or a folder: the name or path by which a purge refers to it. */
+  location?: string;
+  /**
+   * The key of the resource group, folder or parent that this resource is directly in. A purge of a `location` covers
+   * whatever is in it, at any depth, and a keep tag on it keeps all of that. The key does not have to be in the scan.
+   * Leave it out for a resource that cannot be in any group or folder.
+   */
+  locatedIn?: string;
+  /**
+   * Set this if a purge must leave the resource alone, because it belongs to the user or another project can use it.
+   * A resource whose `userTags` are `ignored` is left alone too.
+   */
+  exemption?: Exemption;
   /** Set this if the cloud protects the resource from deletion, for example with a lock or a protected flag. */
   protection?: Protection;
   /**
@@ -147,7 +160,7 @@ export interface Resource<Data = unknown> {
  */
 export type FreshFacts<Data = unknown> = Pick<
   Resource,
-  'key' | 'claims' | 'links' | 'labels' | 'keepMark' | 'protection' | 'inherits'
+  'key' | 'claims' | 'links' | 'labels' | 'keepMark' | 'protection' | 'inherits' | 'exemption'
 > &
   Partial<Pick<Resource<Data>, 'name' | 'running' | 'data'>>;
 
@@ -374,6 +387,13 @@ export interface Protection {
   reason: string;
   /** What the user can do to remove the protection. */
   remedy: string;
+}
+
+export interface Exemption {
+  /** The words that a report prints after the resource's name, such as "is shared with other projects". */
+  reason: string;
+  /** What the user can do to have the resource purged, if anything. */
+  remedy?: string;
 }
 
 /** How much quota a resource uses. */

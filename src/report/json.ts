@@ -12,6 +12,7 @@ const REPAIR_STATES: Partial<Record<Entry['state'], string>> = {
 /** A command that is not listed here prints the model as it is. */
 const CONVERSIONS: Readonly<Record<string, (report: Report) => object>> = {
   destroy: toDestroyJson,
+  purge: (report) => ({ ...report, clusters: report.clusters?.map(({ refusal: _refusal, ...part }) => part) }),
   repair: toRepairJson,
   extend: toProtectionJson,
   keep: toProtectionJson,

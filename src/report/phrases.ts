@@ -8,6 +8,7 @@ import { quoteArgument, shellLine } from '../plugin/kit/shell.ts';
 const IRREGULAR_FLAGS: Readonly<Record<string, string>> = {
   aliases: '--alias',
   cluster: '--cluster-id',
+  excludeKinds: '--exclude-kind',
   forMs: '--for',
   kinds: '--kind',
   kubeconfigs: '--kubeconfig',

@@ -52,6 +52,10 @@ export function findProvider(providers: readonly ProviderEntry[], name: string):
   );
 }
 
+export function findPurgeSetting({ settings }: ProviderEntry): TargetOptions['purgeSetting'] {
+  return settings.flatMap(({ key, purges }) => (purges ? { ...purges, key } : []))[0];
+}
+
 /** Returns the name that reports use: the target's name in the config, followed by the site's name if it has one. */
 export function formatTargetName({ name, site }: Pick<TargetSpec, 'name' | 'site'>): string | undefined {
   return [name, site?.name].filter(Boolean).join('/') || undefined;
@@ -95,6 +99,7 @@ export async function prepareProvider(
         limits,
         skip,
         userMarks,
+        purgeSetting: findPurgeSetting(findProvider(runtime.providers, spec.provider)),
         redact: (text) => runtime.secrets.redact(text),
         wording: runtime.wording ?? COMMAND_LINE_WORDING,
         counts: () => transport.counts(),

@@ -5,6 +5,7 @@ import {
   planSchema,
   protectionSchema,
   pruneSchema,
+  purgeSchema,
   repairSchema,
 } from '../../src/core/reports/released.ts';
 import { auditSchema, listSchema } from '../../src/report/schemas/audit.ts';
@@ -24,6 +25,7 @@ const SHAPES = {
   'saved-batch': savedBatch1Schema,
   prune: pruneSchema,
   'saved-prune': savedPrune1Schema,
+  purge: purgeSchema,
   repair: repairSchema,
   explain: explainSchema,
   doctor: doctorSchema,

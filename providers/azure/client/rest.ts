@@ -74,6 +74,13 @@ export class Rest {
     this.#tokens = tokens;
   }
 
+  /** Reads the object id of the principal that has logged in. Microsoft does not promise that a token is a JWT. */
+  async readLoginId(signal: AbortSignal): Promise<string | undefined> {
+    const [, payload = ''] = (await getCurrentToken(this.#tokens, signal)).token.split('.');
+    const claims = parseJson(Buffer.from(payload, 'base64url').toString());
+    return isRecord(claims) && typeof claims.oid === 'string' ? claims.oid : undefined;
+  }
+
   /** Names come from the cloud, so none may change the shape of the URL. */
   url(path: string, query: Record<string, string> = {}): string {
     const segments = path.split('/').slice(1);

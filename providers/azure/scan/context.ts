@@ -1,7 +1,9 @@
-import type { ScanLog, ScanRequest } from 'cloudreap/plugin';
+import type { History, ScanLog, ScanRequest } from 'cloudreap/plugin';
 import type { Cloud } from '../kinds/shared/kind.ts';
 
 /** The session, request and log that all the reads of one scan share. */
-export interface Scan extends Cloud, Required<ScanRequest> {
+export interface Scan extends Cloud, ScanRequest {
+  history: History;
+  clusters: readonly string[];
   log: ScanLog;
 }

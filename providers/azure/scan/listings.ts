@@ -15,6 +15,7 @@ import type { Scan } from './context.ts';
 import { type Draft, type Drafts, findGroup, toDraft } from './drafts.ts';
 import { findServiceOf, isManagedCluster, nameManagedClusters } from './managed-clusters.ts';
 import { ZoneSelection } from './private-zones.ts';
+import { isPurged } from './purge.ts';
 import { ALL_RESOURCES, MANAGED_CLUSTERS, toChildScope, toGroupScope } from './scopes.ts';
 
 function addDates({ resource }: Draft, { createdAt, changedAt }: Pick<Resource, 'createdAt' | 'changedAt'>): void {
@@ -218,12 +219,15 @@ export class Listings {
     if (detailed || this.#unread.has(kind)) return false;
     if (isManagedCluster(draft)) return true;
     if (kind.readSingly && this.#taggedGroups.has(draft.group)) return true;
-    return typeof kind.listing === 'string' || this.#concernsCluster(draft);
+    return typeof kind.listing === 'string' || this.#mayBeChanged(draft);
   }
 
-  #concernsCluster(draft: Draft): boolean {
+  #mayBeChanged(draft: Draft): boolean {
     return (
-      draft.owners.length > 0 || draft.shared !== undefined || Boolean(findGroup(this.drafts, draft)?.owners.length)
+      isPurged(draft, this.#request) ||
+      draft.owners.length > 0 ||
+      draft.shared !== undefined ||
+      Boolean(findGroup(this.drafts, draft)?.owners.length)
     );
   }
 
@@ -252,7 +256,7 @@ export class Listings {
     log.addGap({ service: 'resources', scope: MANAGED_CLUSTERS, message: messageOf(error), lasting });
   }
 
-  async #listChildren(parent: Draft, owned = this.#concernsCluster(parent), only?: AzureKind): Promise<void> {
+  async #listChildren(parent: Draft, owned = this.#mayBeChanged(parent), only?: AzureKind): Promise<void> {
     const { arm, log, signal } = this.#request;
     const { id, key } = parent.resource;
     const listed = listChildKinds(parent.kind).filter(({ kind, onlyIfOwned }) =>

@@ -15,8 +15,8 @@ export interface Principal {
   group?: string;
 }
 
-/** Lists the resources that a cluster may own and that a role can be assigned to. */
-export function listPrincipals(drafts: Drafts, everyOne: boolean): Principal[] {
+/** Lists the resources that a cluster may own or that `mayBeDeleted` accepts, and that a role can be assigned to. */
+export function listPrincipals(drafts: Drafts, mayBeDeleted: (draft: Draft) => boolean): Principal[] {
   return [...drafts.values()].flatMap((draft) => {
     const {
       resource,
@@ -25,7 +25,7 @@ export function listPrincipals(drafts: Drafts, everyOne: boolean): Principal[] {
       kind,
       group,
     } = draft;
-    if (!principalId || !(everyOne || owners.length || findGroup(drafts, draft)?.owners.length)) return [];
+    if (!principalId || !(mayBeDeleted(draft) || owners.length || findGroup(drafts, draft)?.owners.length)) return [];
     return [{ resource, principalId, group: kind === managedIdentity ? group : undefined }];
   });
 }

@@ -5,6 +5,7 @@ import { privateDnsZone } from '../kinds/private-dns-zone.ts';
 import { virtualNetwork } from '../kinds/virtual-network.ts';
 import { isDomainOf, listDomains } from '../marks/names.ts';
 import type { Scan } from './context.ts';
+import { isPurged } from './purge.ts';
 import { type Draft, type Drafts, findGroup, findReferenced, groupChildrenByParent } from './drafts.ts';
 
 /** If no more zones than this seem unrelated to any cluster, reading them is cheap, so they are all read. */
@@ -86,7 +87,13 @@ export class ZoneSelection {
     const clusters = options.clusterId ? [options.clusterId] : [...new Set(all.flatMap(({ owners }) => owners))];
     return zones.filter((zone) => {
       const { key, id, name } = zone.resource;
-      if (tagged.has(zone) || domains.has(name.toLowerCase()) || history.failed.has(key)) return false;
+      if (
+        isPurged(zone, this.#request) ||
+        tagged.has(zone) ||
+        domains.has(name.toLowerCase()) ||
+        history.failed.has(key)
+      )
+        return false;
       if (isSameId(parseName(parseGroupId(id) ?? ''), options.resourceGroup)) return false;
       return !clusters.some((cluster) => isDomainOf(name, cluster));
     });
@@ -98,6 +105,7 @@ export class ZoneSelection {
 
   #isOwned(network: Draft | undefined): boolean {
     const { clusterId } = this.#request.options;
+    if (network && isPurged(network, this.#request)) return true;
     return network !== undefined && this.#listZoneOwners(network).some((owner) => (clusterId ?? owner) === owner);
   }
 }

@@ -26,6 +26,7 @@ import { addNeeds, MACHINE_LISTINGS } from './needs.ts';
 import { convertPeerings } from './peerings.ts';
 import { addRoleAssignments, listPrincipals } from './principals.ts';
 import { addTagHazards, findTaggers } from './producers.ts';
+import { addLocations, addPurgeFacts, isPurged } from './purge.ts';
 import { dropUsesOfChildren, relate } from './relations.ts';
 import { findSharedTags } from './shared-tags.ts';
 import { findSubnetAssociations } from './subnet-associations.ts';
@@ -74,7 +75,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   relate(drafts, options);
   addTagHazards(drafts, taggers);
   const principals = [
-    ...listPrincipals(drafts, options.wholeGroup),
+    ...listPrincipals(drafts, (draft) => options.wholeGroup || isPurged(draft, request)),
     ...applications.map((resource) => ({ resource, principalId: resource.id })),
   ];
   await Promise.all([addRoleAssignments(drafts, principals, context), describeMachines(drafts, context)]);
@@ -89,6 +90,8 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   const others = [...associations, ...sharedTags, ...applications, ...findExternalUsers(drafts, arm)];
   const shares = findFrontends(drafts, locks);
   placeInGroups(drafts);
+  addLocations(drafts);
+  if (request.purge) addPurgeFacts(drafts, request, await arm.rest.readLoginId(signal));
   addNeeds(listings, log);
   const resources = [...drafts.values()].map(({ resource }) => resource);
   return { ...log.inventory([...resources, ...others], MACHINE_LISTINGS), shares, installerKinds: INSTALLER_KINDS };

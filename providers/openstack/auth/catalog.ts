@@ -104,6 +104,10 @@ export class Catalog {
     }
   }
 
+  listTypes(): string[] {
+    return dedupe(filterByRegion(this.#endpoints, this.region).map(({ type }) => type));
+  }
+
   isMultiRegion(types: readonly string[]): boolean {
     const configured = types.map((type) => this.#options.raw(`${normaliseKey(type)}_region_name`));
     const ownRegions = [...configured, this.#findSiteRegion(types)];

@@ -91,6 +91,7 @@ export function createLogin({ cloud, credentials, token: first, channel }: Accou
     token: (signal) => keeper.token(signal),
     renew: (refused, signal) => keeper.renew(refused, signal),
     findEndpoint: (types) => catalog.findEndpoint(types),
+    serviceTypes: catalog.listTypes(),
     isMultiRegion: (types) => catalog.isMultiRegion(types),
   };
 }

@@ -29,6 +29,8 @@ export interface Login {
    * or has several.
    */
   findEndpoint(types: readonly string[]): string | undefined;
+  /** The types of the services that the catalog has in this region. */
+  serviceTypes: readonly string[];
   /** Whether clusters in other regions may use the same endpoint of that service. */
   isMultiRegion(types: readonly string[]): boolean;
 }

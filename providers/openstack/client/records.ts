@@ -134,6 +134,7 @@ export interface Stored extends BaseRecord {
 
 export interface Volume extends Stored {
   bootable?: string;
+  encrypted?: boolean;
   snapshot_id?: Text;
   attachments?: { server_id?: Text; device?: Text }[];
   volume_image_metadata?: { image_id?: string } | null;
@@ -149,6 +150,8 @@ export interface Snapshot extends Stored {
 }
 
 export interface Backup extends Snapshot {
+  /** The Swift container that holds its data, if Cinder stores backups there. */
+  container?: Text;
   is_incremental?: boolean;
   has_dependent_backups?: boolean;
   snapshot_id?: Text;
@@ -159,15 +162,25 @@ export interface Backup extends Snapshot {
 export interface Image extends BaseRecord {
   owner?: Text;
   protected?: boolean;
+  visibility?: Text;
+  /** Nova sets these three properties on the snapshot of a server. The mapping is JSON. */
+  image_type?: Text;
+  instance_uuid?: Text;
+  block_device_mapping?: Text;
+  kernel_id?: Text;
+  ramdisk_id?: Text;
 }
 
 export interface Container extends BaseRecord {
   /** Keys are in lower case. */
   metadata: Record<string, string>;
+  /** The entries of its read and write ACLs, separated by commas. */
+  acl?: string;
 }
 
 export interface Share extends Stored {
   snapshot_id?: Text;
+  is_public?: boolean;
   /** cloudreap adds this field from the project's resource locks. */
   lockId?: string;
 }

@@ -77,3 +77,12 @@ export const SERVICE_ALIASES: Readonly<Record<string, Service>> = {
   sharev2: 'shared-file-system',
   barbican: 'key-manager',
 };
+
+/** These services hold nothing that a project's users create and leave behind, or only serve another service's data. */
+const WITHOUT_RESOURCES = ['identity', 'placement', 'cloudformation', 'compute_legacy', 'ec2', 's3', 'dashboard'];
+
+/** Returns the types in a catalog for which cloudreap has no kind. */
+export function listUnsupportedServices(types: readonly string[]): string[] {
+  const known = new Set<string>([...Object.values(SERVICES).flatMap((service) => service.types), ...WITHOUT_RESOURCES]);
+  return types.filter((type) => !known.has(type)).sort();
+}

@@ -62,7 +62,8 @@ function describeFresh(record: Container): FreshFacts[] {
 function toRecord(name: string, headers: HttpReply['headers']): Container {
   const created = new Date(Number(headers['x-timestamp']) * 1000);
   const createdAt = created.getTime() > 0 ? created.toISOString() : undefined;
-  return { id: name, name, metadata: parseMetadata(headers), created_at: createdAt };
+  const acl = [headers['x-container-read'], headers['x-container-write']].join();
+  return { id: name, name, metadata: parseMetadata(headers), created_at: createdAt, acl };
 }
 
 async function show(api: Api, name: string, signal: AbortSignal): Promise<Container | undefined> {

@@ -15,6 +15,7 @@ import { readClaims, readTags } from '../marks/claims.ts';
 import { readCommonFacts } from '../marks/facts.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import type { Derivation, Listings } from '../scan/listings.ts';
+import { readImageExemption } from '../scan/sharing.ts';
 import { SERVERS } from './server.ts';
 import { linkFrom, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { createTagLabeller } from './shared/labellers.ts';
@@ -36,9 +37,12 @@ export const image: OpenStackKind<Data> = {
   lists: { image: list },
   describe: (listings) => listings.all('image').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
-    async reread({ id, data }, { signal }): Promise<FreshFacts<Data>[]> {
+    async reread({ id, data }, { signal, purge }): Promise<FreshFacts<Data>[]> {
       const fresh = await show(api, id, signal);
-      return fresh ? [{ ...describeRecord(fresh), data: { ...data, isActive: fresh.status === 'active' } }] : [];
+      if (!fresh) return [];
+      // Glance deletes an image even if it has just been shared.
+      const exemption = purge && (await readImageExemption(api, cloud, fresh, signal));
+      return [{ ...describeRecord(fresh), exemption, data: { ...data, isActive: fresh.status === 'active' } }];
     },
     remove: (resource, context) => remove(api, cloud, resource, context),
     labeller: createTagLabeller(api, 'images'),

@@ -38,8 +38,10 @@ export const secret: OpenStackKind<Data> = {
   service: 'key-manager',
   lists: {
     secret: list,
-    'secret-container': async ({ api, signal, awaitListing }) =>
-      (await awaitListing('secret')).some(readTlsSecret) ? listContainers(api, signal) : undefined,
+    'secret-container': async ({ api, signal, isPurge, awaitListing }) =>
+      (await awaitListing('secret')).some((one) => isPurge || readTlsSecret(one))
+        ? listContainers(api, signal)
+        : undefined,
   },
   describe: (listings) => listings.all('secret').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
@@ -66,7 +68,7 @@ export const secret: OpenStackKind<Data> = {
  * Barbican's older policy refuses a member who lacks its `creator` role. Such a login cannot have created a secret
  * either, so the refusal is only a warning.
  */
-async function list({ api, cloud, signal, reportRefusal }: Scan): Promise<Secret[] | undefined> {
+async function list({ api, cloud, signal, isPurge, reportRefusal }: Scan): Promise<Secret[] | undefined> {
   if (cloud.lister.isAdminInOtherProject) {
     reportRefusal(`Barbican does not show another project's secrets to an admin, ${UNLISTED_SECRETS_ADVICE}`);
     return undefined;
@@ -77,7 +79,10 @@ async function list({ api, cloud, signal, reportRefusal }: Scan): Promise<Secret
     reportRefusal(`Barbican refused this login (it may not have the creator role), ${UNLISTED_SECRETS_ADVICE}`);
     return undefined;
   });
-  return secrets && Promise.all(secrets.map(async (one) => (readTlsSecret(one) ? addMetadata(api, one, signal) : one)));
+  return (
+    secrets &&
+    Promise.all(secrets.map(async (one) => (isPurge || readTlsSecret(one) ? addMetadata(api, one, signal) : one)))
+  );
 }
 
 /** The listing omits metadata, which is where a keep tag would be. */

@@ -21,6 +21,8 @@ export interface Scan {
   cloud: Cloud;
   api: Api;
   signal: AbortSignal;
+  /** Whether the scan is for a purge, which also needs the details of the resources that no cluster owns. */
+  isPurge: boolean;
   /** Waits for another listing of the same scan. The result is empty if that listing failed. */
   awaitListing<Name extends Scope>(scope: Name): Promise<readonly Records[Name][]>;
   /** Reports that this listing is incomplete. The records that it returns are still used. */

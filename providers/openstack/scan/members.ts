@@ -20,12 +20,13 @@ const findPortsByAddress = indexBy('port', (port) => (port.fixed_ips ?? []).map(
 const findFloatingIpsByAddress = indexBy('floating-ip', (address) => [address.floating_ip_address]);
 
 /** Each pool costs a request, so members are listed only where they could affect a decision. */
-export async function listMembers({ api, signal, awaitListing }: Scan): Promise<Member[] | undefined> {
+export async function listMembers({ api, signal, isPurge, awaitListing }: Scan): Promise<Member[] | undefined> {
   const [loadBalancers, ports] = await Promise.all([awaitListing('load-balancer'), awaitListing('port')]);
   if (!loadBalancers.length) return undefined;
   const tagged = new Set(ports.flatMap(({ tags }) => readTags(tags).map(({ cluster }) => cluster)));
   const hasMonitors = ports.some(({ name }) => MONITOR_PORT.test(name ?? ''));
   const needsMembers = (loadBalancer: LoadBalancer): boolean =>
+    isPurge ||
     (hasMonitors && loadBalancer.provider === 'ovn') ||
     (isDescribedByInstaller(loadBalancer) && !readTags(loadBalancer.tags).length) ||
     (isForAService(loadBalancer) && !tagged.has(readServiceCluster(loadBalancer.name) ?? ''));

@@ -4,6 +4,7 @@ import * as all from '../kinds/index.ts';
 import type { OpenStackKind } from '../kinds/shared/kind.ts';
 import type { Cloud, Scan } from './context.ts';
 import { Listings } from './listings.ts';
+import { addPurgeFacts, PURGE_LISTINGS } from './purge.ts';
 
 export const kinds: readonly OpenStackKind[] = Object.values(all);
 
@@ -34,7 +35,8 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   const reads = new Map<Scope, Promise<readonly BaseRecord[] | undefined>>();
   const refusals = new Set<Scope>();
   const awaitListing = (async (scope: Scope) => (await reads.get(scope)) ?? []) as Scan['awaitListing'];
-  for (const { service, lists = {} } of kinds) {
+  const isPurge = request.purge !== undefined;
+  for (const { service, lists = {} } of isPurge ? [...kinds, ...PURGE_LISTINGS] : kinds) {
     const api = cloud.api(service);
     for (const [scope, list] of Object.entries(lists)) {
       const reportIncomplete = (message: string): void => log.addGap({ service, scope, message });
@@ -47,6 +49,7 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
           ? list({
               cloud,
               api,
+              isPurge,
               awaitListing,
               reportIncomplete,
               reportRefusal,
@@ -70,7 +73,8 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
     }),
   );
   const listings = new Listings(cloud.projectId, found, refusals);
-  const resources = kinds.flatMap((kind) => kind.describe(listings));
+  const described = kinds.flatMap((kind) => kind.describe(listings));
+  const resources = isPurge ? described.map((resource) => addPurgeFacts(listings, resource)) : described;
   const shares = kinds.flatMap((kind) => kind.describeServiceParts?.(listings) ?? []);
   const multiRegionKinds = kinds.flatMap(({ name, service }) => (cloud.api(service).isMultiRegion() ? name : []));
   // Ports count as a machine listing, because upstream Cluster API's servers are known only through their ports.

@@ -25,9 +25,16 @@ export async function readSecretUsers(api: Api, { lister }: Cloud, signal: Abort
   });
 }
 
-export async function listSecretUsers({ api, cloud, signal, awaitListing }: Scan): Promise<SecretUser[] | undefined> {
+export async function listSecretUsers({
+  api,
+  cloud,
+  signal,
+  isPurge,
+  awaitListing,
+}: Scan): Promise<SecretUser[] | undefined> {
   const isNeeded =
-    (await awaitListing('load-balancer')).some(mayHaveSecrets) || (await awaitListing('secret')).some(readTlsSecret);
+    (await awaitListing('load-balancer')).some(mayHaveSecrets) ||
+    (await awaitListing('secret')).some((secret) => isPurge || readTlsSecret(secret));
   return isNeeded && cloud.api('key-manager').exists() ? readSecretUsers(api, cloud, signal) : undefined;
 }
 

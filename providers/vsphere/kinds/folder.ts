@@ -1,7 +1,7 @@
 import { CloudError, type Link, type Resource } from 'cloudreap/plugin';
 import { TASK_SERVICE } from '../client/services.ts';
 import { claimByTags, readTagCluster } from '../marks/claims.ts';
-import { isUsersFolder } from '../marks/vm-selection.ts';
+import { formatPath, isUsersFolder } from '../marks/vm-selection.ts';
 import { type Listings, listTags } from '../scan/listings.ts';
 import { destroy, type EntityData, findParentFolder, readEntityFacts, rereadEntity, toKey } from './shared/entity.ts';
 import type { VsphereKind } from './shared/kind.ts';
@@ -36,6 +36,7 @@ export const folder: VsphereKind<EntityData> = {
       const awaitsVm = listings.pendingVms.some(({ folder }) => folder.id === entity.ref.id);
       return {
         ...readEntityFacts(listings, entity),
+        location: formatPath(entity, listings.entities),
         claims: claimByTags(listTags(listings, entity)),
         inherits: parent && [{ from: [toKey(vcenter, parent.ref)], evidence: 'subfolder of' }],
         needs: [vcenter.scope('inventory'), vcenter.scope('tags'), ...(awaitsVm ? [vcenter.scope('new VMs')] : [])],

@@ -96,6 +96,12 @@ function matchesName(tag: Tag, name: string): boolean {
   return [tag.id, tag.name, formatFullName(tag)].includes(name);
 }
 
+/** Formats a folder's path as `--vm-folder` takes it. */
+export function formatPath(entity: Entity, tree: Tree): string {
+  const escape = (name: string): string => name.replaceAll('%', '%25').replaceAll('/', '%2f');
+  return `/${listPathNames(entity, tree).map(escape).join('/')}`;
+}
+
 function listPathNames(entity: Entity, tree: Tree): string[] {
   const parent = entity.parent && tree.get(entity.parent.id);
   return parent ? [...listPathNames(parent, tree), entity.name] : [];

@@ -18,6 +18,7 @@ import * as addresses from './floating-ips.ts';
 import * as networks from './networks.ts';
 import type { PortInput } from './port-rows.ts';
 import * as ports from './ports.ts';
+import { isSharedWith, rbacRoutes } from './rbac.ts';
 import * as routers from './routers.ts';
 import { requireExisting, revise } from './rows.ts';
 import * as groups from './security-groups.ts';
@@ -36,6 +37,7 @@ const EXTENSIONS = [
   'pagination',
   'port-security-groups-filtering',
   'project-id',
+  'rbac-policies',
   'revision-if-match',
   'router',
   'security-group',
@@ -93,6 +95,7 @@ function changeRoutes(call: Call, row: M.Router, view: () => object, add: boolea
 
 const route = createRouteTable({
   'GET /v2.0': () => json(200, { resources: [] }),
+  ...rbacRoutes,
   'GET /v2.0/quotas/*/details': showNeutronQuota,
   'GET /v2.0/extensions': (call) => json(200, { extensions: listExtensions(call) }),
   'GET /v2.0/extensions/*': (call, alias) =>
@@ -130,7 +133,7 @@ const route = createRouteTable({
     title: 'Network',
     filters: ['shared', 'router:external'],
     table: (cloud) => cloud.tables.network,
-    shows: (_call, row) => row.shared || row['router:external'],
+    shows: (call, row) => row.shared || row['router:external'] || isSharedWith(call, row.id),
     view: ({ cloud }, row) => ({
       status: 'ACTIVE',
       admin_state_up: true,
@@ -145,7 +148,7 @@ const route = createRouteTable({
     title: 'Subnet',
     filters: ['network_id', 'cidr', 'ip_version', 'subnetpool_id'],
     table: (cloud) => cloud.tables.subnet,
-    shows: ({ cloud }, row) => cloud.tables.network.get(row.network_id)?.shared ?? false,
+    shows: (call, { network_id: id }) => call.cloud.tables.network.get(id)?.shared || isSharedWith(call, id),
     create: networks.createSubnet,
     remove: networks.deleteSubnet,
   }),

@@ -12,6 +12,7 @@ import { history } from './history/command.ts';
 import { init } from './init/command.ts';
 import { list } from './list/command.ts';
 import { prune } from './prune/command.ts';
+import { purge } from './purge/command.ts';
 import { repair } from './repair/command.ts';
 import { extend, keep, unkeep } from './protect/command.ts';
 import { sweep } from './sweep/command.ts';
@@ -20,7 +21,7 @@ import { sweep } from './sweep/command.ts';
 export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec<never>[]>> = {
   'Get started': [demo, init, doctor],
   'Inspect (changes nothing)': [list, audit, explain, history],
-  'Clean up': [destroy, prune, apply, repair],
+  'Clean up': [destroy, prune, purge, apply, repair],
   'Clean up on a schedule': [sweep, daemon],
   'Protect a cluster': [keep, unkeep, extend],
   Other: [deprovision, awsTagDeprovision, completion],

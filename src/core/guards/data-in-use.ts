@@ -41,10 +41,17 @@ export function blockDataInUse(
         resource,
       });
     } else if (unread && !mayBeOwnAndAlreadyRead(unread, resource)) {
-      const reason = `another cluster may use this data, and cloudreap could not read ${unread.source} to check: ${unread.message}`;
-      const remedy = "run again when that cluster's API server answers, or leave out its kubeconfig";
-      causes.set(resource.key, { state: 'held', reason, remedy, isGap: true });
+      causes.set(resource.key, describeUnreadKubeconfig(unread));
     }
   }
   return causes;
+}
+
+export function describeUnreadKubeconfig({ source, message }: DataInUse['unread'][number]): Cause {
+  return {
+    state: 'held',
+    reason: `another cluster may use this data, and cloudreap could not read ${source} to check: ${message}`,
+    remedy: "run again when that cluster's API server answers, or leave out its kubeconfig",
+    isGap: true,
+  };
 }

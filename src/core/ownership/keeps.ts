@@ -16,6 +16,7 @@ export class Keeps {
   /** Maps each cluster to a resource whose keep tag covers the whole cluster. */
   readonly #wholeClusterTags = new Map<string, Resource | undefined>();
   #widerKeeps: WiderKeeps | undefined;
+  #hasWholeClusterTag: boolean | undefined;
 
   constructor(owners: Attributions, policy: KeepPolicy) {
     this.#owners = owners;
@@ -26,6 +27,14 @@ export class Keeps {
   find(resource: Resource): Keep | undefined {
     if (!this.#keeps.has(resource)) this.#keeps.set(resource, this.#decide(resource));
     return this.#keeps.get(resource);
+  }
+
+  /** Like `find`, and also considers the kept clusters that only the user's own tags identify. */
+  findForUnowned(resource: Resource): Keep | undefined {
+    this.#hasWholeClusterTag ??= [...this.#owners.inventory.resources()].some(keepsWholeCluster);
+    const wider = this.#hasWholeClusterTag ? this.#loadWiderKeeps() : undefined;
+    const own = this.find(resource);
+    return own?.type === 'user' ? own : (wider?.findKeep(resource) ?? wider?.findDoubt(resource) ?? own);
   }
 
   #decide(resource: Resource): Keep | undefined {

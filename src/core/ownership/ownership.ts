@@ -80,4 +80,8 @@ export class Ownership {
   findKeep(resource: Resource): Keep | undefined {
     return this.#keeps.find(resource);
   }
+
+  findKeepForUnowned(resource: Resource): Keep | undefined {
+    return this.#keeps.findForUnowned(resource);
+  }
 }

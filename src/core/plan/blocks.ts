@@ -18,6 +18,8 @@ export interface Cause {
   resource?: Resource;
   /** The cause is a failed read. The deletions that it blocks are only postponed, and keep their place in the order. */
   isGap?: boolean;
+  /** The user's choice also covers whatever the resource needs, so that is kept too and does not count as blocked. */
+  coversNeeds?: boolean;
 }
 
 /** Why one of a cluster's resources is not deleted. */
@@ -38,6 +40,8 @@ export interface BlockOptions {
   cycles?: ReadonlyMap<Resource, string>;
   /** Blocks that come from Kubernetes, by resource key. No link in the scan shows them. */
   inUse?: ReadonlyMap<string, Cause>;
+  /** Returns the reason to keep a resource that is not old enough for the command. */
+  findTooYoung?(resource: Resource): Cause | undefined;
 }
 
 /** Whether a link applies, given the quirks that this cloud has shown so far. */
@@ -60,6 +64,10 @@ export function findBlocks(ownership: Ownership, cluster: string, options: Block
     propagateBlocks(ownership, cluster, blocks, seeds, options);
   };
 
+  applyBlocks((resource) => {
+    const cause = options.findTooYoung?.(resource);
+    return cause && toDirectBlock(cause);
+  });
   applyBlocks(
     (resource) => findOwnBlock(ownership, cluster, resource) ?? findOutsideBlock(ownership, cluster, resource, options),
   );
@@ -287,7 +295,11 @@ function propagateBlocks(
   };
   for (const [resource, value] of seeds) addBlock(resource, value);
   for (const [blocker, { state, cause, blockers }] of queue) {
-    const propagated: Block = { state: state === 'held' ? 'held' : 'blocked', blockers: [blocker], cause };
+    const propagated: Block = {
+      state: state === 'held' || cause.coversNeeds ? state : 'blocked',
+      blockers: [blocker],
+      cause,
+    };
     const isKeptByParent =
       blocker.automatic &&
       inventory.listParents(blocker).some((parent) => parent === blockers[0] || ownership.findKeep(parent));

@@ -138,7 +138,15 @@ export function listEvidenceSources(plan: Plan, step: Step, isPast: (resource: R
         link.relation === 'keeps' && removals.has(from) && removals.has(resource) ? from : [],
       );
     const parent = picked && inventory.get(resource.purpose?.partOf ?? resource.host ?? '');
-    for (const source of [...dependents, ...parents, shownBy, parent, ownership.findContainer(resource)]) {
+    const protectors = picked?.listProtectors?.(resource) ?? [];
+    for (const source of [
+      ...dependents,
+      ...parents,
+      ...protectors,
+      shownBy,
+      parent,
+      ownership.findContainer(resource),
+    ]) {
       if (source && !isPast(source)) found.add(source);
     }
   }

@@ -37,6 +37,10 @@ export interface Picked {
   noun: string;
   /** Why each was considered, whether it is deleted or skipped. */
   evidence: ReadonlyMap<Resource, readonly string[]>;
+  /** The resources that count as data, if the planner has its own rule for that. */
+  data?: ReadonlySet<Resource>;
+  /** Lists the resources whose keep tag would also keep this one, although no link in the scan says so. */
+  listProtectors?(resource: Resource): readonly Resource[];
 }
 
 /** Whether the plan removes a whole cluster, and so also takes what appears during the run. */
@@ -72,7 +76,7 @@ export function createRefusedPlan(
 export function planCluster(
   ownership: Ownership,
   cluster: string,
-  options: BlockOptions & Pick<StepOptions, 'failed'> = {},
+  options: BlockOptions & Pick<StepOptions, 'failed'> & { ignoresSuspects?: boolean } = {},
 ): Plan {
   const members = ownership.listMembers(cluster);
   const refusal = findRefusal(ownership, cluster);
@@ -85,9 +89,7 @@ export function planCluster(
   while (true) {
     const blocks = findBlocks(ownership, cluster, { ...options, cycles, proofOfId });
     const toRemove = new Set(members.filter((resource) => !blocks.has(resource)));
-    const quickest = buildSteps(ownership, toRemove, options);
-    const separate = findSeparate(ownership.inventory, quickest, options.failed);
-    const removals = separate.size ? buildSteps(ownership, toRemove, { ...options, separate }) : quickest;
+    const removals = orderRemovals(ownership, toRemove, options);
     const final = needsProofOfId(ownership, cluster) && !proofOfId ? deleteIdLast(ownership, removals) : undefined;
     // The last resource with the id cannot wait for resources that a failed listing hides. So the plan is made again
     // with its deletion postponed.
@@ -95,7 +97,9 @@ export function planCluster(
       proofOfId = final.resource;
       continue;
     }
-    const undecided = findUndecidedData(ownership, cluster, toRemove, options.failed);
+    const undecided = options.ignoresSuspects
+      ? new Map<Resource, Cause>()
+      : findUndecidedData(ownership, cluster, toRemove, options.failed);
     const all = [...addSuspectedTags(ownership, cluster, undecided.keys(), removals, options.failed), ...removals];
     const steps = sortTopologically(all);
     if (steps.length === all.length)
@@ -106,6 +110,13 @@ export function planCluster(
       for (const resource of indexStepsByResource(cycle).keys()) cycles.set(resource, reason);
     }
   }
+}
+
+/** Builds the steps that remove these resources. A container is deleted with its contents wherever that is possible. */
+export function orderRemovals(ownership: Ownership, toRemove: ReadonlySet<Resource>, options: StepOptions): Step[] {
+  const quickest = buildSteps(ownership, toRemove, options);
+  const separate = findSeparate(ownership.inventory, quickest, options.failed);
+  return separate.size ? buildSteps(ownership, toRemove, { ...options, separate }) : quickest;
 }
 
 /** Whether another cluster's removal could let more of this plan's resources be deleted. */

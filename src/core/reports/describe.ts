@@ -55,7 +55,9 @@ export function describeResource(
   const cluster = getClusterFor(plan, resource);
   const pickEvidence = plan.picked?.evidence.get(resource);
   // A machine or disk that no cluster owns counts as data.
-  const holdsData = resource.holdsData || (!cluster && pickEvidence !== undefined && usage?.diskGb !== undefined);
+  const holdsData =
+    plan.picked?.data?.has(resource) ??
+    (resource.holdsData || (!cluster && pickEvidence !== undefined && usage?.diskGb !== undefined));
   const { verdict, evidence } = judge(plan.ownership, cluster, resource, borrowed);
   return {
     key,

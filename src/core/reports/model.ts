@@ -24,6 +24,7 @@ export const groupReportSchema = z.object({
     'planned',
     'destroyed',
     'pruned',
+    'purged',
     'repaired',
     'done',
     'unchanged',
@@ -45,7 +46,14 @@ export const groupReportSchema = z.object({
 
 export const passedOverSchema = standing.extend({ id: z.string(), reason: z.string() });
 
+export const purgedScopeSchema = z.object({
+  type: z.string().describe('project, resource group or VM folder'),
+  names: texts.describe('The name of the project, or the names, patterns or path that were given'),
+  unsupportedServices: texts.describe("The services in the cloud's catalog that cloudreap cannot empty"),
+});
+
 export const reportSchema = groupReportSchema.extend({
+  scope: purgedScopeSchema.optional().describe('What a purge empties'),
   clusters: z.array(groupReportSchema).optional().describe("Each cluster's own plan or result"),
   passedOver: z.array(passedOverSchema).optional().describe('The clusters that match a pattern but were skipped'),
 });

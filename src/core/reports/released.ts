@@ -3,7 +3,7 @@
 // these shapes.
 import { z } from 'zod';
 import { resource, standing } from './fields.ts';
-import { entrySchema, groupReportSchema, passedOverSchema } from './model.ts';
+import { entrySchema, groupReportSchema, passedOverSchema, purgedScopeSchema } from './model.ts';
 
 const model = groupReportSchema.shape;
 const common = groupReportSchema.pick({ schemaVersion: true, target: true, exitCode: true, gaps: true, notes: true });
@@ -40,6 +40,22 @@ export const pruneSchema = scanned
     resources: z.array(resource.extend({ verdict: resource.shape.verdict.exclude(['borrowed']) })),
   })
   .meta({ title: 'cloudreap plan or result of a prune' });
+
+const purged = destroyed.extend({
+  command: z.literal('purge'),
+  outcome: model.outcome.extract(['planned', 'purged', ...unsuccessful]),
+});
+
+export const purgeSchema = purged
+  .extend({
+    scope: purgedScopeSchema,
+    clusters: z
+      .array(purged.extend({ cluster: z.string(), id: z.string(), ...standing.shape }))
+      .describe('The plan or result of each cluster that is deleted as a whole'),
+    passedOver: z.array(passedOverSchema).describe('The clusters that were skipped'),
+    resources: z.array(resource),
+  })
+  .meta({ title: 'cloudreap plan or result of a purge' });
 
 const tagged = entrySchema.pick({ key: true, kind: true, id: true, name: true, reason: true, remedy: true });
 
@@ -78,6 +94,7 @@ export type ClusterReport = Omit<z.infer<typeof planSchema>, 'resources'> & { re
 /** The plan or result of a destroy of several clusters. */
 export type BatchReport = z.infer<typeof batchSchema>;
 export type PruneReport = z.infer<typeof pruneSchema>;
+export type PurgeReport = z.infer<typeof purgeSchema>;
 export type RepairReport = z.infer<typeof repairSchema>;
 /** The result of `extend`, `keep` or `unkeep`. */
 export type ProtectionReport = z.infer<typeof protectionSchema>;

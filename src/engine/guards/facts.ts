@@ -24,8 +24,7 @@ export function gatherFacts(target: Target, ownership: Ownership, outside = NO_O
   return {
     ownership,
     provider: target.description.provider,
-    // Use the earlier of the two clocks. Whichever is wrong, no cluster then looks older and no protection ends early.
-    now: Math.min(Date.now(), target.cloudTime()),
+    now: readEarliestTime(target),
     clockAheadMs: target.clockAheadMs,
     machinesHidden: areMachinesHidden(target, ownership.inventory),
     skippedVitalService: target.skippedVitalService,
@@ -33,6 +32,11 @@ export function gatherFacts(target: Target, ownership: Ownership, outside = NO_O
     memory,
     others,
   };
+}
+
+/** Reads the earlier of the two clocks. Whichever is wrong, nothing then looks older and no protection ends early. */
+export function readEarliestTime(target: Target): number {
+  return Math.min(Date.now(), target.cloudTime());
 }
 
 /** Describes one scan for the guards of another project, subscription or vCenter. */

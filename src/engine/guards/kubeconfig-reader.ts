@@ -107,6 +107,11 @@ export class KubeconfigReader {
     return facts;
   }
 
+  /** Reads which data the kubeconfigs' clusters refer to, whether or not any cluster is to be destroyed. */
+  async readDataInUse(ownership: Ownership, signal: AbortSignal): Promise<DataInUse> {
+    return (await untilAborted(this.#read(ownership, signal), signal)).dataInUse;
+  }
+
   async #readAll(ownership: Ownership, signal: AbortSignal): Promise<KubernetesFacts> {
     // The API server of a cluster whose machines are powered off cannot answer.
     const isRunning = (cluster: string): boolean =>

@@ -7,7 +7,7 @@ import { Ownership } from '../../core/ownership/ownership.ts';
 import { option, phrase, type Wording } from '../../core/phrase.ts';
 import type { PassedOver } from '../../core/reports/model.ts';
 import { findUnmatchedPatterns } from '../../core/sweep/rules.ts';
-import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts } from '../../engine/guards/facts.ts';
+import { gatherFacts, NO_OUTSIDE_FACTS, type OutsideFacts, readEarliestTime } from '../../engine/guards/facts.ts';
 import type { ClusterSelection, Snapshot } from '../../engine/operation.ts';
 import { type ClusterRequest, findCloudOwnership } from './cluster-plan.ts';
 import { listUnchangedInclusions } from './inclusions.ts';
@@ -24,7 +24,9 @@ export interface Chosen {
 export async function chooseClusters(snapshot: Snapshot, request: DestroyRequest): Promise<Chosen> {
   const { target, inventory } = snapshot;
   const { selector, keep, keepData, deleteRetained, isList } = request;
-  const policy = { keep, keepData, deleteRetained };
+  // The time is fixed, so that a resource which was too young for the first plan is not deleted by a later one.
+  const ageLimit = request.ageLimit && { ...request.ageLimit, now: request.ageLimit.now ?? readEarliestTime(target) };
+  const policy = { keep, keepData, deleteRetained, ageLimit };
   const listed = request.clusters.map((one) => ({ ...toClusterRequest(snapshot, one), ...policy }));
   const [first] = listed;
   const ownership = first && !isList ? findCloudOwnership(target, inventory, first) : new Ownership(inventory, policy);
@@ -73,7 +75,7 @@ function toClusterRequest({ inventory, approved }: Snapshot, requested: Requeste
  * Reads the facts from outside the scan. Other targets and kubeconfigs are costly, so they are read only for the
  * clusters that the cheaper guards allow.
  */
-async function readOutside(
+export async function readOutside(
   { target, sources, signal }: Snapshot,
   ownership: Ownership,
   named: readonly string[],
@@ -89,7 +91,7 @@ async function readOutside(
   return sources.addKubernetes(withOthers, ownership, [...named, ...chosen], signal);
 }
 
-function describeSelection(
+export function describeSelection(
   facts: GuardFacts,
   verdicts: Verdicts,
   unmatched: readonly string[],

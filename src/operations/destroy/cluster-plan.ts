@@ -19,6 +19,7 @@ import { stripNamespace } from '../../core/names/cluster-id.ts';
 import type { Naming } from '../../core/names/names.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { command, option, phrase } from '../../core/phrase.ts';
+import { type AgeLimit, checkMemberAge } from '../../core/plan/age-limit.ts';
 import type { StepOptions } from '../../core/plan/order.ts';
 import { type Plan, planCluster, createRefusedPlan } from '../../core/plan/plan.ts';
 import { gatherFacts, type OutsideFacts } from '../../engine/guards/facts.ts';
@@ -39,6 +40,10 @@ export interface ClusterRequest extends Omit<KeepPolicy, 'retained'>, Naming {
   outside?: OutsideFacts;
   /** Also deletes what a `Retain` policy or `keep-floatingip` would keep. */
   deleteRetained?: boolean;
+  /** For a teardown by tags: keeps the resources that are not old enough, and whatever they need. */
+  ageLimit?: AgeLimit;
+  /** Set this if the command decides by itself about the data that is only suspected to be the cluster's. */
+  ignoresSuspects?: boolean;
 }
 
 /** Makes the plan for one scan. A dry run, the real run and every verifying scan are planned in the same way. */
@@ -99,7 +104,7 @@ export function planFromOwnership(target: Target, ownership: Ownership, request:
 
 /** Plans a teardown that the guards allow. */
 export function planSteps(target: Target, ownership: Ownership, request: ClusterRequest, options: StepOptions): Plan {
-  const { approved, outside, deleteRetained } = request;
+  const { approved, outside, deleteRetained, ageLimit, ignoresSuspects } = request;
   const cluster = stripNamespace(request.cluster);
   const answer = findAnswer(request);
   const isLabellable = (resource: Resource): boolean => target.canLabel(resource);
@@ -108,7 +113,8 @@ export function planSteps(target: Target, ownership: Ownership, request: Cluster
   if (silence) {
     for (const { key } of silence.undecided) if (!inUse.has(key)) inUse.set(key, silence.cause);
   }
-  const plan = planCluster(ownership, cluster, { ...options, approved, inUse });
+  const findTooYoung = ageLimit && ((resource: Resource) => checkMemberAge(ownership, resource, ageLimit));
+  const plan = planCluster(ownership, cluster, { ...options, approved, inUse, findTooYoung, ignoresSuspects });
   if (silence?.blocksEverything && plan.steps.length)
     return createRefusedPlan(ownership, cluster, silence.cause, 'held');
   return addAnswerTags(plan, { answer, canLabel: isLabellable, failed: options.failed, approved });

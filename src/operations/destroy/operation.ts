@@ -32,6 +32,7 @@ export const destroy: Operation<DestroyRequest> = {
   },
   prepare(target, request) {
     target.clusters = request.isList ? request.clusters.flatMap(({ id, criteria }) => (criteria ? [] : id)) : [];
+    target.needsAges = request.ageLimit !== undefined;
     return request;
   },
   async plan(snapshot, request) {

@@ -16,7 +16,7 @@ export interface DestroyOptions {
   select?: readonly string[];
   /** With `select`: the states that a cluster may be in. By default only `remains`. */
   states?: readonly ClusterState[];
-  /** With `select`: the minimum age of a cluster. By default one hour. */
+  /** With `select`: the minimum age of a cluster, by default one hour. With `tags`: that of each resource. */
   olderThanMs?: number;
   /** Instead of a cluster, destroys the resources that have all of these tags. Each is `key` or `key=value`. */
   tags?: readonly string[];
@@ -32,6 +32,8 @@ export interface DestroyRequest
   extends Pick<DestroyOptions, 'keep' | 'keepData' | 'deleteRetained' | 'failIfNotFound'> {
   clusters: readonly RequestedCluster[];
   selector?: Selector;
+  /** For a teardown by tags: the minimum age of each resource. A saved plan also has the time at which it was made. */
+  ageLimit?: { olderThanMs: number; now?: number };
   /** Whether the report lists each cluster by itself. Otherwise there is exactly one, and no selector. */
   isList: boolean;
 }
@@ -68,8 +70,13 @@ export function parseDestroyOptions(options: DestroyOptions, wording: Wording): 
 
   if (!select)
     refuseGiven(
-      ['states', 'olderThanMs'],
+      ['states'],
       phrase`works only with ${option('select')}. Add ${option('select')}, or remove this option`,
+    );
+  if (!select && !tags)
+    refuseGiven(
+      ['olderThanMs'],
+      phrase`works only with ${option('select')} or ${option('tags')}. Add one of them, or remove this option`,
     );
   if (tags) {
     refuseGiven(
@@ -77,7 +84,8 @@ export function parseDestroyOptions(options: DestroyOptions, wording: Wording): 
       phrase`cannot be combined with ${option('tags')}. Choose either clusters or tags`,
     );
     for (const tag of tags) checkTag(tag, wording);
-    return { clusters: [{ id: getTaggedId(tags), include }], isList: false, ...policy };
+    const ageLimit = options.olderThanMs ? { olderThanMs: options.olderThanMs } : undefined;
+    return { clusters: [{ id: getTaggedId(tags), include }], isList: false, ageLimit, ...policy };
   }
   if (select || Array.isArray(options.cluster)) {
     refuseGiven(['aliases', 'include'], 'works only for a single cluster. Destroy that cluster by itself');

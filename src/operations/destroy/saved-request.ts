@@ -6,7 +6,8 @@ import { Teardown } from './teardown.ts';
 /** Builds the request that a saved plan stores. It lists the clusters that were selected, and has no pattern. */
 export function toSavedRequest(request: DestroyRequest, groups: readonly Teardown[]): DestroyRequest {
   const { isList, keep = [], keepData = false, deleteRetained } = request;
-  return { clusters: groups.map(describeCluster), isList, keep, keepData, deleteRetained };
+  const ageLimit = groups[0]?.request.ageLimit;
+  return { clusters: groups.map(describeCluster), isList, keep, keepData, deleteRetained, ageLimit };
 }
 
 function describeCluster({ plan: { cluster, ownership }, request }: Teardown): RequestedCluster {

@@ -52,8 +52,3 @@ export function formatActionCounts(report: Report): string {
 export function listNotes({ notes, refusal }: Report): string[] {
   return notes.filter((note) => note !== refusal);
 }
-
-/** Returns each cluster's report if the run covers several clusters, and otherwise the report itself. */
-export function listClusterReports(report: Report): readonly Report[] {
-  return report.clusters ?? [report];
-}

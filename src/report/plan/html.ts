@@ -1,9 +1,10 @@
+import { splitReport } from '../../core/reports/combine.ts';
 import type { Report } from '../../core/reports/model.ts';
 import { renderGraphSection } from '../html/graph.ts';
 import { renderPage, renderTableSection } from '../html/page.ts';
 import { renderResourceTable } from '../html/resource-table.ts';
 import { buildResourceRows, buildFailedListingTable, buildScannedTable, buildClusterTable } from '../rows.ts';
-import { groupByAction, filterByState, listClusterReports, listNotes } from './entries.ts';
+import { groupByAction, filterByState, listNotes } from './entries.ts';
 import { describeStakes } from './stakes.ts';
 import { describeScope, formatSummary, formatTitle } from './words.ts';
 
@@ -12,7 +13,7 @@ export function renderHtml(report: Report): string {
   const { type, gaps, exitCode } = report;
   const { deleted, detached, remaining } = groupByAction(report);
   const unconfirmed = filterByState(report, 'unconfirmed').length;
-  const graphs = listClusterReports(report)
+  const graphs = splitReport(report)
     .filter(({ resources }) => resources.length)
     .map((part, index) => ({
       anchor: `graph-${index}`,

@@ -131,7 +131,9 @@ export function renderSkipped(report: Report, listsAll: boolean, layout: Layout)
   const describe = (entry: Entry): string => formatBlock(entry) ?? '';
   const skipped = filterByState(report, 'stays');
   const isNews = listsAll || report.outcome === 'nothing-found';
-  const shown = isNews ? skipped : skipped.filter(({ remedy, spared }) => remedy !== undefined || spared);
+  // After a purge, people expect an empty project, so its result names everything that is left.
+  const isComplete = isNews || report.command === 'purge';
+  const shown = isComplete ? skipped : skipped.filter(({ remedy, spared }) => remedy !== undefined || spared);
   return section('Skipped', shown, () =>
     tabulate(shown, layout, { getGroupKey: describe, after: { Reason: describe } }),
   );

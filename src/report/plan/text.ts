@@ -1,6 +1,7 @@
 // Renders a plan or a result for a terminal. A plan lists everything that a person approves. A result gives the totals,
 // and then only what differs from the plan or needs a decision.
 import { sumData } from '../../core/plan/data.ts';
+import { splitReport } from '../../core/reports/combine.ts';
 import type { Report } from '../../core/reports/model.ts';
 import { pluralize } from '../../core/words.ts';
 import { layOut, type Layout, type Part, section } from '../layout.ts';
@@ -37,7 +38,7 @@ function listParts(report: Report, layout: Layout): Part[] {
     formatTitle(report),
     ...describeStakes(report),
     ...renderTotals(report),
-    ...(report.clusters?.flatMap((part) => renderCluster(part, layout)) ?? renderResources(report, layout)),
+    ...(report.clusters ? renderGroups(report, layout) : renderResources(report, layout)),
     // The list of clusters follows the resources and is never shortened, because it is what a person approves.
     ...section('Clusters', rows, () => ({ head, rows, isComplete: true })),
     ...renderFailedListings(report.gaps),
@@ -63,9 +64,12 @@ function renderTotals(report: Report): string[] {
   ];
 }
 
-function renderCluster(report: Report, layout: Layout): Part[] {
-  const parts = renderResources(report, layout);
-  return parts.length ? ['', `== Cluster ${report.cluster} ==`, ...parts] : [];
+function renderGroups(report: Report, layout: Layout): Part[] {
+  return splitReport(report).flatMap((group) => {
+    const parts = renderResources(group, layout);
+    if (!parts.length || !report.clusters?.length) return parts;
+    return ['', `== ${group.cluster ? `Cluster ${group.cluster}` : 'Resources of no cluster'} ==`, ...parts];
+  });
 }
 
 function renderResources(report: Report, layout: Layout): Part[] {

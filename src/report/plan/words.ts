@@ -1,6 +1,6 @@
 // The title and summary of each command's report. A command that is not listed here gets generic ones.
 import type { Entry, Report } from '../../core/reports/model.ts';
-import { pluralize, toSentence } from '../../core/words.ts';
+import { joinWithAnd, pluralize, toPlural, toSentence } from '../../core/words.ts';
 import { formatDuration } from '../../plugin/index.ts';
 import { adviseOnIncomplete } from '../advice.ts';
 import { filterByState, formatActionCounts, groupByAction, listSuspects } from './entries.ts';
@@ -50,6 +50,15 @@ const PRUNE: CommandWords = {
   picksResources: true,
 };
 
+const PURGE: CommandWords = {
+  title: (report) => (isWholeTarget(report) ? 'Resources' : `Resources of ${describeScope(report)}`),
+  summary: (report) =>
+    describeRemoval(report, 'There is nothing to purge.', `Purged: ${formatActionCounts(report)}. ${VERIFIED}`) +
+    formatRemainder(filterByState(report, 'stays'), 'resource', 'skipped') +
+    formatRemainder(report.passedOver ?? [], 'cluster', 'skipped'),
+  picksResources: true,
+};
+
 const GENERAL: CommandWords = {
   title: ({ command }) => `Resources to ${command}`,
   summary: (report) =>
@@ -85,6 +94,7 @@ const REPAIR: CommandWords = {
 const WORDS: Readonly<Record<string, CommandWords>> = {
   destroy: DESTROY,
   prune: PRUNE,
+  purge: PURGE,
   repair: REPAIR,
   extend: createProtectionWords('Tagged'),
   keep: createProtectionWords('Tagged'),
@@ -110,12 +120,19 @@ export function formatSummary(report: Report): string {
 }
 
 /** Names what the run covers, for a heading. */
-export function describeScope({ clusters, tags, cluster = 'every cluster' }: Report): string {
+export function describeScope({ scope, clusters, tags, cluster = 'every cluster' }: Report): string {
+  if (scope) return `${scope.names.length > 1 ? toPlural(scope.type) : scope.type} ${joinWithAnd(scope.names)}`;
   if (clusters) return pluralize(clusters.length, 'cluster');
   return tags ? `resources tagged ${tags.join(' and ')}` : cluster;
 }
 
-function describeNothingFound({ clusters, tags, cluster }: Report): string {
+function isWholeTarget({ scope }: Report): boolean {
+  return scope?.type === 'project';
+}
+
+function describeNothingFound({ clusters, tags, cluster, resources }: Report): string {
+  if (tags && resources.some(({ verdict }) => verdict === 'marked'))
+    return 'No tagged resource is old enough to delete.';
   if (clusters) return clusters.length ? 'No resources of these clusters were found.' : 'No cluster was selected.';
   return tags ? `No resources are tagged ${tags.join(' and ')}.` : `No resources of cluster ${cluster} were found.`;
 }
@@ -143,7 +160,7 @@ function describeRemoval(report: Report, nothing: string, done: string): string 
 }
 
 /** Gives a sentence such as " 2 suspected resources are not deleted.", or nothing if there are none. */
-function formatRemainder({ length }: readonly Entry[], noun: string, participle: string): string {
+function formatRemainder({ length }: readonly unknown[], noun: string, participle: string): string {
   return length ? ` ${pluralize(length, noun)} ${length > 1 ? 'are' : 'is'} ${participle}.` : '';
 }
 

@@ -67,6 +67,8 @@ export function readEntityFacts(listings: Listings, entity: Entity): Omit<Resour
     name,
     links,
     labels,
+    // A VM in a vApp has no parent folder, and is in none that a purge can name.
+    locatedIn: entity.parent ? toKey(vcenter, entity.parent) : '',
     data: buildEntityData(listings, entity),
   };
 }

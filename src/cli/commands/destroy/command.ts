@@ -13,7 +13,7 @@ import {
 } from '../../command.ts';
 import type { Flags } from './run.ts';
 
-const STATES: readonly ClusterState[] = ['running', 'stopped', 'remains', 'unknown'];
+export const STATES: readonly ClusterState[] = ['running', 'stopped', 'remains', 'unknown'];
 
 export const destroy: CommandSpec<Flags> = {
   name: 'destroy',
@@ -35,7 +35,10 @@ export const destroy: CommandSpec<Flags> = {
         `with --select, only clusters in these states: ${STATES.join(', ')} (default: remains, the leftovers of a deleted cluster)`,
         parseWordList(STATES),
       )
-      .option('--older-than <duration>', 'with --select, only clusters older than this (default: 1h)')
+      .option(
+        '--older-than <duration>',
+        'with --select, only clusters older than this (default: 1h). With --tag, only resources older than this',
+      )
       .option('--tag <key[=value]>', 'instead of a cluster, the resources with all these tags; repeatable', collect)
       .option('--include <resource>', "also delete this resource as if it were the cluster's; repeatable", collect)
       .addOption(createAliasOption())
