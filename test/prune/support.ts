@@ -57,7 +57,7 @@ export async function simulatedKube(objects: KubeObject[] = []) {
 }
 
 function schemaOf({ command: name, type, passedOver }) {
-  if (passedOver) return 'batch';
+  if (passedOver) return name ?? 'batch';
   return (name === 'prune' && name) || ({ explanation: 'explain', result: 'plan' }[type] ?? type);
 }
 

@@ -5,8 +5,8 @@ import { privateDnsZone } from '../kinds/private-dns-zone.ts';
 import { virtualNetwork } from '../kinds/virtual-network.ts';
 import { isDomainOf, listDomains } from '../marks/names.ts';
 import type { Scan } from './context.ts';
-import { isPurged } from './purge.ts';
 import { type Draft, type Drafts, findGroup, findReferenced, groupChildrenByParent } from './drafts.ts';
+import { isPurged } from './purge.ts';
 
 /** If no more zones than this seem unrelated to any cluster, reading them is cheap, so they are all read. */
 const MAX_UNRELATED_ZONES_READ_WHOLE = 12;

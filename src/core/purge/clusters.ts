@@ -16,10 +16,24 @@ import {
   keepBecause,
 } from './policy.ts';
 
-/** Lists the clusters that have a resource which the purge selects. */
-export function listClustersInScope({ ownership, scope, policy }: Candidates): string[] {
+/** Lists the clusters that have a resource which the purge selects, and those that it may have left unfinished. */
+export function listClustersInScope(candidates: Candidates): string[] {
+  const { ownership, scope, policy } = candidates;
   const isCovered = (one: Resource): boolean => scope.locate(one) === 'inside' && isSelected(one, policy);
-  return ownership.clusters().filter((cluster) => ownership.listMembers(cluster).some(isCovered));
+  return ownership
+    .clusters()
+    .filter((cluster) => ownership.listMembers(cluster).some(isCovered) || isUnfinished(candidates, cluster));
+}
+
+/**
+ * Whether a teardown has begun and has deleted all that showed where the cluster was. A vSphere cluster's volumes and
+ * tag, for example, outlast its folder.
+ */
+export function isUnfinished({ ownership, scope }: Candidates, cluster: string): boolean {
+  const own = ownership.listMembers(cluster).filter(standsAlone);
+  return (
+    own.every((one) => scope.locate(one) === 'nowhere') && findBegun(ownership, cluster, CLUSTER_STATES) !== undefined
+  );
 }
 
 /** Returns the first reason why the purge may not delete one of the resources that the cluster's teardown removes. */

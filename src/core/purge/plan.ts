@@ -104,7 +104,9 @@ function findBlocks(
 
   function listNeeded(resource: Resource, cause: Cause): Resource[] {
     // The cloud may have created one resource for several parents. Keeping one parent does not keep the others.
-    const followsParent = resource.automatic && cause.resource !== resource;
+    const [blocker] = blocks.get(resource)?.blockers ?? [];
+    const followsParent =
+      resource.automatic && blocker !== undefined && candidates.listParents(resource).includes(blocker);
     const linked = inventory.outgoing(resource).filter((edge) => {
       const { relation } = edge.link;
       if (relation === 'precedes' && !cause.isGap) return false;

@@ -68,7 +68,7 @@ export class RootDisks {
   }
 }
 
-/** A virtual machine that reports the size of its own disks is not a disk itself. */
+/** A template is nothing but disks. A virtual machine also reports the size of its disks, but is not one itself. */
 function isDisk(resource: Resource): boolean {
   return resource.usage?.diskGb !== undefined && resource.usage.cores === undefined && !isMachine(resource);
 }

@@ -1,7 +1,8 @@
 import { listSome } from '../../core/inventory.ts';
 import { Ownership } from '../../core/ownership/ownership.ts';
 import { Candidates } from '../../core/purge/candidates.ts';
-import { isPattern, type Scope } from '../../core/purge/scope.ts';
+import { isUnfinished } from '../../core/purge/clusters.ts';
+import { isPattern } from '../../core/purge/scope.ts';
 import { joinWithAnd } from '../../core/words.ts';
 import { readEarliestTime } from '../../engine/guards/facts.ts';
 import { addKubeconfigs } from '../../engine/guards/sources.ts';
@@ -31,7 +32,7 @@ export const purge: Operation<PurgeRequest> = {
     const named = prepareTarget(target, request);
     const policy = toPolicy(request, readEarliestTime(target));
     const candidates = new Candidates(new Ownership(inventory, { keep: request.keep }), named, policy);
-    const notes = [...checkNamesExist(snapshot, candidates.scope, request), ...noteMissingIds(snapshot, request)];
+    const notes = [...checkNamesExist(snapshot, candidates, request), ...noteMissingIds(snapshot, request)];
     const sources = addKubeconfigs(target, snapshot.sources, { kubeconfigs });
     const { teardowns, unowned, selection } = await choosePurge({ ...snapshot, sources }, candidates, request);
     const unsupportedServices = [...target.unsupportedServices];
@@ -47,12 +48,18 @@ export const purge: Operation<PurgeRequest> = {
 
 /**
  * Refuses a name that matches nothing, because a typing mistake must not look like an empty group. Returns a note for a
- * pattern, and for any name that an earlier run of a saved plan or a sweep may have deleted.
+ * pattern, and for any name that an earlier run may have deleted with its cluster.
  */
-function checkNamesExist({ target, inventory, approved }: Snapshot, scope: Scope, { expiry }: PurgeRequest): string[] {
+function checkNamesExist(
+  { target, inventory, approved }: Snapshot,
+  candidates: Candidates,
+  { expiry }: PurgeRequest,
+): string[] {
+  const { scope, ownership } = candidates;
   const { named } = scope;
   const unmatched = inventory.gaps.length ? [] : scope.listUnmatched();
-  const missing = approved || expiry ? undefined : unmatched.find((name) => !isPattern(named, name));
+  const mayBeDeleted = approved || expiry || ownership.clusters().some((cluster) => isUnfinished(candidates, cluster));
+  const missing = mayBeDeleted ? undefined : unmatched.find((name) => !isPattern(named, name));
   if (missing === undefined) return unmatched.map((name) => `no ${named.noun} matches ${name}`);
   const advice =
     named.takes === 'path'

@@ -109,7 +109,7 @@ export class Trial {
     const picks = options.picks ?? world.picks ?? ['--cluster-id', world.cluster];
     const argv = config
       ? ['sweep', '--config', config]
-      : ['destroy', '--provider', this.entry.name, ...picks, dry ? '--dry-run' : '--yes'];
+      : [world.command ?? 'destroy', '--provider', this.entry.name, ...picks, dry ? '--dry-run' : '--yes'];
     const provider = inProcess(this.entry, front);
     const { code, stdout, stderr } = await runCommand([...argv, '--format', 'json', ...(world.flags ?? [])], {
       env: world.env,

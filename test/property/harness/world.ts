@@ -28,6 +28,8 @@ export interface World extends RemovalWatcher {
   simulator: Simulator;
   /** The cluster to destroy. */
   cluster: string;
+  /** By default `destroy`. */
+  command?: string;
   /** Flags that say what is to go, in place of `--cluster-id`. */
   picks?: string[];
   /** The whole environment. Its URLs can be anything, since no socket is opened. */
