@@ -1,4 +1,5 @@
 import type { TargetConfig } from '../config/config.ts';
+import { listScheduled, type ScheduledDeletion } from '../core/sweep/schedule.ts';
 import type { TargetStatus } from '../core/sweep/status.ts';
 import { formatIsoTime } from '../core/time.ts';
 import type { TargetPass } from '../sweeper/sweeper.ts';
@@ -25,13 +26,26 @@ export class StatusBoard {
   /** For each target in the config, the names of its rows. A wildcard target has a row for each discovered site. */
   readonly #sites = new Map<string, string[]>();
   readonly #rows = new Map<string, Row>();
+  /** For each target in the config, the scheduled deletions of each site. They outlast the rows of a failed discovery. */
+  readonly #scheduled = new Map<string, Map<string, ScheduledDeletion[]>>();
 
-  /** Replaces the rows of a target, and returns the names of those that were removed. */
-  setSites(target: string, names: string[]): string[] {
-    const gone = (this.#sites.get(target) ?? []).filter((name) => !names.includes(name));
+  /**
+   * Replaces the rows of a target, and returns the names of those that were removed. `isComplete` is false if the
+   * target may have other sites, which could not be discovered.
+   */
+  setSites(target: string, names: string[], isComplete = true): string[] {
+    const current = new Set(names);
+    const gone = (this.#sites.get(target) ?? []).filter((name) => !current.has(name));
     for (const name of gone) this.#rows.delete(name);
     for (const name of names) this.#ensureRow(name);
     this.#sites.set(target, names);
+    const scheduled = this.#scheduled.get(target) ?? new Map<string, ScheduledDeletion[]>();
+    this.#scheduled.set(target, scheduled);
+    for (const [name, earlier] of scheduled) {
+      if (current.has(name)) continue;
+      if (isComplete) scheduled.delete(name);
+      else scheduled.set(name, listScheduled({ clusters: [] }, earlier));
+    }
     return gone;
   }
 
@@ -43,11 +57,26 @@ export class StatusBoard {
     this.#ensureRow(name).passStartedAt = formatIsoTime(Date.now());
   }
 
-  end(pass: TargetPass): void {
-    const row = this.#ensureRow(pass.target.name);
+  /** `target` is the name in the config, and the pass is that of one of its sites. */
+  end(target: string, pass: TargetPass): void {
+    const { name } = pass.target;
+    const row = this.#ensureRow(name);
     const state = getStateAfter(pass);
     const since = state === row.state ? row.since : formatIsoTime(Date.now());
-    this.#rows.set(pass.target.name, { state, since, pass });
+    this.#rows.set(name, { state, since, pass });
+    const scheduled = this.#scheduled.get(target);
+    scheduled?.set(name, listScheduled(pass, scheduled.get(name)));
+  }
+
+  listScheduled(targets: readonly TargetConfig[]): ScheduledDeletion[] {
+    return targets.flatMap(({ name }) => [...(this.#scheduled.get(name)?.values() ?? [])].flat());
+  }
+
+  /** Lists the sites whose deletion notices the latest pass could not read, and those that have had no pass. */
+  listUnread(targets: readonly TargetConfig[]): string[] {
+    return targets
+      .flatMap(({ name }) => this.#sites.get(name) ?? [name])
+      .filter((name) => !this.#rows.get(name)?.pass?.pending);
   }
 
   listPasses(targets: readonly TargetConfig[]): TargetPass[] {

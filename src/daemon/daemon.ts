@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Cron } from 'croner';
 import type { Config } from '../config/config.ts';
 import type { Schedule } from '../config/schema.ts';
-import type { TargetStatus } from '../core/sweep/status.ts';
+import type { DaemonStatus } from '../core/sweep/status.ts';
 import { describeUnsweptTarget } from '../sweeper/pass/pass.ts';
 import type { SweepOptions } from '../sweeper/pass/ports.ts';
 import { type Log, LONGEST_TIMER_MS, startLifetime } from '../plugin/index.ts';
@@ -32,6 +32,7 @@ export class Daemon implements Status {
   readonly #running = new Map<string, { target: string; done: Promise<void> }>();
   readonly #board = new StatusBoard();
   #snapshot: Snapshot | undefined;
+  #cron: Cron | undefined;
 
   constructor(sweeper: Sweeper, options: DaemonOptions) {
     this.#sweeper = sweeper;
@@ -42,8 +43,17 @@ export class Daemon implements Status {
     return this.#snapshot;
   }
 
-  listTargets(): TargetStatus[] {
-    return this.#board.listStatuses(this.#sweeper.config.targets, this.#sweeper.specs);
+  getStatus(): DaemonStatus {
+    return {
+      armed: !this.#options.dryRun,
+      nextPassAt: this.#options.signal.aborted ? undefined : this.#cron?.nextRun()?.toISOString(),
+      targets: this.#board.listStatuses(this.#sweeper.config.targets, this.#sweeper.specs),
+    };
+  }
+
+  getSchedule(): ReturnType<Status['getSchedule']> {
+    const { specs } = this.#sweeper;
+    return { scheduled: this.#board.listScheduled(specs), unread: this.#board.listUnread(specs) };
   }
 
   getUnreadyReason(): string | undefined {
@@ -72,6 +82,7 @@ export class Daemon implements Status {
         });
       }
     });
+    this.#cron = cron;
     log.info({ url: server.url, next: cron.nextRun() }, 'listening');
     if (!signal.aborted) await once(signal, 'abort');
 
@@ -123,8 +134,9 @@ export class Daemon implements Status {
             },
           };
     const names = [...(own ? [spec.name] : []), ...sites.map((site) => toSweepRequest(site).name)];
-    for (const name of this.#board.setSites(spec.name, names)) this.metrics.forget(name);
-    if (own) this.#record(own, dryRun, started);
+    const isComplete = !own || own.pending !== undefined;
+    for (const name of this.#board.setSites(spec.name, names, isComplete)) this.metrics.forget(name);
+    if (own) this.#record(spec, own, dryRun, started);
     return sites;
   }
 
@@ -132,15 +144,15 @@ export class Daemon implements Status {
     if (this.#options.signal.aborted) return;
     const started = performance.now();
     this.#board.begin(toSweepRequest(site).name);
-    this.#record(await this.#sweeper.sweep(site, this.#buildSweepOptions(dryRun)), dryRun, started);
+    this.#record(site, await this.#sweeper.sweep(site, this.#buildSweepOptions(dryRun)), dryRun, started);
   }
 
-  #record(pass: TargetPass, dryRun: boolean, started: number): void {
+  #record(spec: SweptSpec, pass: TargetPass, dryRun: boolean, started: number): void {
     const { log } = this.#options;
     const { name: target, outcome, exitCode, errors, refusal } = pass.target;
     this.metrics.observe(pass, dryRun);
     // A project can be deleted during its pass. Its deletions are still counted, but its gauges must not stay for ever.
-    if (this.#board.has(target)) this.#board.end(pass);
+    if (this.#board.has(target)) this.#board.end(spec.name, pass);
     else this.metrics.forget(target);
     const passes = this.#board.listPasses(this.#sweeper.specs);
     const known = new Set(this.#snapshot?.report.warnings);

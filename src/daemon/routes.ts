@@ -1,12 +1,12 @@
 import { assembleAudit } from '../core/audit/report.ts';
 import { assembleSweep, type SweepReport } from '../core/sweep/result.ts';
-import type { TargetStatus } from '../core/sweep/status.ts';
+import type { DaemonStatus } from '../core/sweep/status.ts';
 import { describeUnreachedTarget } from '../engine/audit.ts';
 import { renderAuditHtml } from '../report/audit/html.ts';
 import { Markup } from '../report/html/markup.ts';
 import { toJson } from '../report/plain.ts';
-import { renderSweepHtml } from '../report/sweep/html.ts';
-import { renderStatusSections } from '../report/sweep/status.ts';
+import { type DaemonView, renderSweepHtml } from '../report/sweep/html.ts';
+import { renderDaemonBanner, renderStatusSections } from '../report/sweep/status.ts';
 import type { Metrics } from '../sweeper/metrics.ts';
 import type { TargetPass } from '../sweeper/sweeper.ts';
 import type { Reply, Routes } from './server.ts';
@@ -20,14 +20,16 @@ export interface Snapshot {
 export interface Status {
   metrics: Metrics;
   getSnapshot(): Snapshot | undefined;
-  listTargets(): TargetStatus[];
+  getStatus(): DaemonStatus;
+  getSchedule(): Pick<DaemonView, 'scheduled' | 'unread'>;
   /** Returns why the daemon is not ready, or undefined if it is ready. */
   getUnreadyReason(): string | undefined;
 }
 
 const HTML = 'text/html; charset=utf-8';
 const JSON_TYPE = 'application/json';
-/** A placeholder in the cached audit page. Text from a cloud is escaped, so it can never contain this. */
+/** Placeholders in the cached audit page. Text from a cloud is escaped, so it can never contain them. */
+const BANNER_SLOT = '<!--banner-->';
 const STATUS_SLOT = '<!--status-->';
 
 export function createRoutes(status: Status): Routes {
@@ -40,26 +42,33 @@ export function createRoutes(status: Status): Routes {
     };
   };
   const sweepJson = cachePerSnapshot(({ report }) => toJson(report));
-  const audit = cachePerSnapshot(({ passes, report }) => {
-    const waiting = status.listTargets().filter(({ state }) => state === 'waiting');
-    const parts = [
-      ...passes.flatMap((pass) => pass.audit ?? []),
-      ...waiting.map((target) => describeUnreachedTarget(target, 'its first pass has not finished')),
-    ];
-    return renderAuditHtml(assembleAudit(parts, { now: Date.parse(report.generatedAt) }), new Markup(STATUS_SLOT));
-  });
+  const renderAudit = ({ passes, report }: Snapshot): string => {
+    const swept = new Set(passes.map(({ target }) => target.name));
+    const audited = new Set(passes.flatMap(({ target, audit }) => (audit ? target.name : [])));
+    // A target without an audit is reported as a failed listing, or the page would look as if nothing had leaked there.
+    const unaudited = status.getStatus().targets.flatMap((target) => {
+      const { name, state, problem = 'its first pass has not finished' } = target;
+      const isMissing = !audited.has(name) && (swept.has(name) ? state !== 'ok' : state === 'waiting');
+      return isMissing ? describeUnreachedTarget(target, problem) : [];
+    });
+    const parts = [...passes.flatMap((pass) => pass.audit ?? []), ...unaudited];
+    const slots = { banner: new Markup(BANNER_SLOT), status: new Markup(STATUS_SLOT) };
+    return renderAuditHtml(assembleAudit(parts, { now: Date.parse(report.generatedAt) }), slots);
+  };
+  const audit = cachePerSnapshot(renderAudit);
+  const getSnapshot = (): Snapshot =>
+    status.getSnapshot() ?? { passes: [], report: assembleSweep([], true, Date.now()) };
   const renderSweepPage = (): Reply => {
-    const report = status.getSnapshot()?.report ?? assembleSweep([], true, Date.now());
-    return { type: HTML, body: renderSweepHtml(report, status.listTargets()) };
+    const { report, passes } = getSnapshot();
+    const orphans = passes.flatMap((pass) => pass.audit?.orphans ?? []);
+    return { type: HTML, body: renderSweepHtml(report, { ...status.getStatus(), ...status.getSchedule(), orphans }) };
   };
   const renderAuditPage = (): Reply => {
-    const snapshot = status.getSnapshot();
-    // An audit page without any target would look as if nothing had leaked.
-    if (!snapshot?.passes.some((pass) => pass.audit)) return renderSweepPage();
-    return {
-      type: HTML,
-      body: audit(snapshot).replace(STATUS_SLOT, () => renderStatusSections(status.listTargets()).text),
-    };
+    const current = status.getStatus();
+    const body = audit(getSnapshot())
+      .replace(BANNER_SLOT, () => renderDaemonBanner(current, 'audit').text)
+      .replace(STATUS_SLOT, () => renderStatusSections(current.targets).text);
+    return { type: HTML, body };
   };
   const renderSweepJson = (): Reply => {
     const snapshot = status.getSnapshot();
@@ -77,7 +86,7 @@ export function createRoutes(status: Status): Routes {
     ['/sweep.json', renderSweepJson],
     [
       '/status.json',
-      () => ({ type: JSON_TYPE, body: toJson({ schemaVersion: 1, type: 'status', targets: status.listTargets() }) }),
+      () => ({ type: JSON_TYPE, body: toJson({ schemaVersion: 1, type: 'status', ...status.getStatus() }) }),
     ],
     ['/metrics', async () => ({ type: status.metrics.contentType, body: await status.metrics.text() })],
     ['/healthz', () => ({ body: 'ok\n' })],

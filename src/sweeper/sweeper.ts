@@ -5,13 +5,14 @@ import type { AuditPart } from '../core/audit/types.ts';
 import type { KeepRule } from '../core/keep.ts';
 import { assembleSweep, type SweepReport, type TargetSweep } from '../core/sweep/result.ts';
 import { findUnmatchedRules } from '../core/sweep/rules.ts';
+import { listPending } from '../core/sweep/schedule.ts';
 import { auditScan, describeUnreachedTarget } from '../engine/audit.ts';
 import { gatherFacts } from '../engine/guards/facts.ts';
 import type { JournalEntry } from '../engine/journal.ts';
 import { addQuotas } from '../engine/quotas.ts';
 import { type SweepRequest, sweepTarget, describeUnsweptTarget } from './pass/pass.ts';
 import type { SweepOptions, SweepPorts } from './pass/ports.ts';
-import type { Documents } from '../engine/guards/sweep-state.ts';
+import { type Documents, SweepState } from '../engine/guards/sweep-state.ts';
 import type { Target } from '../engine/target.ts';
 import { appendToJournal } from '../journal/append.ts';
 import { resolveSweepJournalFile } from '../journal/location.ts';
@@ -124,7 +125,10 @@ export class Sweeper {
       });
     });
     const sites = targets.flatMap((target) => (target.isUnreached ? [] : { ...target.spec, startedAt }));
-    if (!sites.length || sites.length < targets.length) return { sites, own };
+    // Each site stores its own deletion notices, so those of the sites that were not found are unknown.
+    const hasFailed = own.target.errors.length > 0;
+    if (!sites.length || sites.length < targets.length)
+      return { sites, own: hasFailed ? { ...own, pending: undefined } : own };
     // If another replica holds the lock, that replica reports the target's problems.
     const hasProblems = own.target.outcome !== 'busy' && own.target.errors.length + own.warnings.length > 0;
     // Discovery found every site, so the audit must not list this target as unreached.
@@ -186,7 +190,10 @@ export class Sweeper {
       const lock = await this.#store.take(getStateName(spec), signal);
       if (typeof lock === 'string') {
         const busy = describeUnsweptTarget(toSweepRequest(spec), [lock]);
-        return { ...busy, target: { ...busy.target, outcome: 'busy' } };
+        // The process that holds the lock acts on these notices, and a visitor may reach the page of either process.
+        const state = await SweepState.load(this.#store.peek(getStateName(spec), signal)).catch(() => undefined);
+        const pending = state && listPending(busy.target.name, state.marks.values(), [], spec.sweep.graceMs);
+        return { ...busy, pending, target: { ...busy.target, outcome: 'busy' } };
       }
       const lost = (): void => lifetime.end(lock.signal.reason as Error);
       if (lock.signal.aborted) lost();

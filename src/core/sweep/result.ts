@@ -7,6 +7,7 @@ import { formatKind, toSentence } from '../words.ts';
 import type { OwnersView } from './owner.ts';
 import type { Decision } from './policy.ts';
 import type { SweptOrphan } from './prune.ts';
+import type { PendingDeletion } from './schedule.ts';
 import type { TrendPoint } from './trend.ts';
 import type { DueRule, SweptState } from './types.ts';
 
@@ -56,6 +57,8 @@ export interface SweptTarget {
 export interface TargetSweep {
   target: SweptTarget;
   clusters: SweptCluster[];
+  /** This is absent if the stored deletion notices could not be read. */
+  pending?: PendingDeletion[];
   orphans: SweptOrphan[];
   gaps: (Gap & { target: string })[];
   warnings: string[];
@@ -155,6 +158,7 @@ export function assembleSweep(parts: readonly TargetSweep[], dryRun: boolean, no
     exitCode: targets.length && targets.every((target) => target.exitCode === 2) ? 2 : exitCode,
     targets,
     clusters: parts.flatMap(({ clusters }) => clusters),
+    pending: parts.flatMap(({ pending = [] }) => pending),
     orphans: parts.flatMap(({ orphans }) => orphans),
     gaps: parts.flatMap(({ gaps }) => gaps),
     warnings: parts.flatMap(({ target, warnings }) =>

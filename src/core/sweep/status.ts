@@ -18,3 +18,12 @@ export interface TargetStatus {
   problem?: string;
   trend: readonly TrendPoint[];
 }
+
+/** What `/status.json` serves, and what each of the daemon's pages starts with. */
+export interface DaemonStatus {
+  /** Whether its scheduled passes delete. This is false for a daemon that was started as a dry run. */
+  armed: boolean;
+  /** This is absent once the daemon is stopping. */
+  nextPassAt?: string;
+  targets: TargetStatus[];
+}

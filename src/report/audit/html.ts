@@ -7,6 +7,7 @@ import { type Page, renderPage, renderTableSection, type Total } from '../html/p
 import { renderResourceTable } from '../html/resource-table.ts';
 import { pluralize, toSentence } from '../../core/words.ts';
 import { buildAuditTables, toLeakRow, toOrphanRow, toResourceRow, type Row, toUnownedRow } from '../rows.ts';
+import { formatTime } from '../plain.ts';
 import { MAYBE_INSTALLING } from '../wording.ts';
 import { renderToDoSection } from './to-do.ts';
 import { formatAuditSummary, formatAuditTitle } from './words.ts';
@@ -24,8 +25,14 @@ const MOODS: Readonly<Record<AuditReport['outcome'], Page['mood']>> = {
   incomplete: 'bad',
 };
 
+/** What the daemon adds to the page. */
+interface DaemonParts {
+  banner?: Content;
+  status?: Content;
+}
+
 /** Renders an audit as a self-contained page: what to do, totals, clusters, and every resource with its evidence. */
-export function renderAuditHtml(report: AuditReport, status?: Content): string {
+export function renderAuditHtml(report: AuditReport, { banner, status }: DaemonParts = {}): string {
   const { clusters, outcome } = report;
   const tables = buildAuditTables(report);
   const hasSeveralTargets = report.targets.length > 1;
@@ -57,8 +64,9 @@ export function renderAuditHtml(report: AuditReport, status?: Content): string {
         report.targets.map(({ key, label }) => (hasSeveralTargets ? key : label)),
         5,
       ),
-      report.generatedAt,
+      formatTime(report.generatedAt),
     ].join(' · '),
+    banner,
     summary: formatAuditSummary(report),
     mood: MOODS[outcome],
     notes: report.notes,
@@ -114,7 +122,7 @@ function listTotals({ totals: { usage }, clusters, leaks, orphans, unowned, gaps
   return [
     { label: 'Clusters', value: clusters.length },
     { label: 'Leaks', value: leaks.length, alarming: true },
-    { label: 'Orphans', value: orphans.length, alarming: true },
+    { label: 'Orphans', value: orphans.length, alarming: true, isPartial: gaps.length > 0 },
     { label: 'Idle', value: unowned.length },
     { label: 'Failed listings', value: gaps.length, alarming: true },
     { label: 'Cores', value: usage.cores },

@@ -28,6 +28,8 @@ export interface Total {
   value: number | string;
   /** Highlights the value when it is not zero. */
   alarming?: boolean;
+  /** Something could not be read, so the true value may be higher. */
+  isPartial?: boolean;
 }
 
 export interface Page {
@@ -35,6 +37,8 @@ export interface Page {
   /** The title without the target, which `byline` names. */
   heading: string;
   byline: string;
+  /** Shown above the summary. */
+  banner?: Content;
   summary: string;
   mood: 'good' | 'warn' | 'bad';
   notes: readonly string[];
@@ -50,6 +54,7 @@ export function renderPage({
   title,
   heading,
   byline,
+  banner,
   summary,
   mood,
   notes,
@@ -58,10 +63,6 @@ export function renderPage({
   isStatic,
   sections,
 }: Page): string {
-  const tiles = totals.map(
-    ({ label, value, alarming }) =>
-      markup`<div class="${alarming && value ? 'alarm' : 'total'}"><dt>${label}</dt><dd>${value.toLocaleString('en-US')}</dd></div>`,
-  );
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -75,15 +76,21 @@ export function renderPage({
 <body>
 <a class="skip" href="#resources">Skip to the resources</a>
 <main>
-<header><h1>${heading}</h1><p class="hint">${byline}</p>
-<p class="summary ${mood}">${summary}</p>${formatNotes(notes).map((note) => markup`<p class="note">${note}</p>`)}</header>
-${lead}<dl id="totals">${tiles}</dl>
+<header><h1>${heading}</h1><p class="hint">${byline}</p>${banner}
+<p class="summary ${mood}">${summary}</p>${formatNotes(notes).map((note) => markup`<p class="note${note.startsWith('Warning') && ' warn'}">${note}</p>`)}</header>
+${lead}<dl id="totals">${totals.map(renderTotal)}</dl>
 ${sections}
 </main>
 ${!isStatic && markup`<script>${new Markup(SCRIPT)}</script>`}
 </body>
 </html>
 `.text;
+}
+
+function renderTotal({ label, value, alarming, isPartial }: Total): Markup {
+  const number = value.toLocaleString('en-US');
+  const lowerBound = value ? `${number}+` : 'unknown';
+  return markup`<div class="${alarming && value ? 'alarm' : 'total'}"><dt>${label}</dt><dd>${isPartial ? lowerBound : number}</dd></div>`;
 }
 
 /** Renders a small table, or nothing if it has no rows. `renderCell` can add markup to a cell. */

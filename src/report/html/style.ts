@@ -35,7 +35,9 @@ code { display: block; margin-top: 4px; padding: 6px 8px; border-radius: 6px; ba
 dd { margin: 0; font-size: 22px; font-weight: 650; }
 .alarm dd, .careful { color: var(--amber); }
 section { margin-top: 12px; padding: 14px 16px; }
-nav { margin-top: 12px; }
+nav { display: flex; flex-wrap: wrap; gap: 0 20px; margin-bottom: 10px; border-bottom: 1px solid var(--line); }
+nav a { padding: 6px 0; text-decoration: none; }
+nav [aria-current] { border-bottom: 2px solid; color: inherit; font-weight: 600; }
 li, summary, figcaption, h2, .hint { overflow-wrap: anywhere; }
 #to-do ol { margin: 0; padding-left: 3.5ch; }
 #to-do li { padding: 8px 0; }

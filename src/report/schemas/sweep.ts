@@ -72,6 +72,10 @@ export const sweepSchema = z
     ...conclusion,
     targets: z.array(target),
     clusters: z.array(cluster),
+    pending: z
+      .array(z.object({ target: z.string(), id: z.string(), markedAt: time, destroyAfter: time }))
+      .optional()
+      .describe('The clusters that have a deletion notice but could not be checked. A later pass may destroy them'),
     orphans: z.array(orphan),
     gaps: z.array(gap.extend({ target: z.string() })),
     warnings: texts,

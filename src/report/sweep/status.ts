@@ -1,16 +1,51 @@
-// The HTML sections that only the daemon can fill: each target's health, and its leaks over time.
-import type { TargetStatus } from '../../core/sweep/status.ts';
+// The HTML sections that only the daemon can fill: its mode and schedule, each target's health, and its leaks over time.
+import { listSome } from '../../core/inventory.ts';
+import type { DaemonStatus, TargetStatus } from '../../core/sweep/status.ts';
 import type { TrendPoint } from '../../core/sweep/trend.ts';
 import { formatDuration } from '../../plugin/index.ts';
 import { type Content, type Markup, markup } from '../html/markup.ts';
 import { renderTableSection } from '../html/page.ts';
-import { pluralize } from '../../core/words.ts';
+import { pluralize, toSentence } from '../../core/words.ts';
 import { formatTime } from '../plain.ts';
 
 const WIDTH = 600;
 const HEIGHT = 100;
 /** The targets that need attention come first. */
 const ORDER: readonly TargetStatus['state'][] = ['failing', 'waiting', 'blocked', 'busy', 'ok', 'not-swept'];
+
+const MAX_FAILING_DESCRIBED = 3;
+const MAX_FAILING_NAMED = 10;
+/** The links are relative, so that they also work behind a proxy that adds a path prefix. */
+const PAGES = [
+  { page: 'sweep', path: './', title: 'Scheduled deletions' },
+  { page: 'audit', path: 'report', title: 'Audit' },
+] as const;
+
+/** Renders what both of the daemon's pages start with: the links between them, the mode, and the failing targets. */
+export function renderDaemonBanner(
+  { armed, nextPassAt, targets }: DaemonStatus,
+  current: (typeof PAGES)[number]['page'],
+  now = Date.now(),
+): Markup {
+  const links = PAGES.map(
+    ({ page, path, title }) => markup`<a href="${path}"${page === current && markup` aria-current="page"`}>${title}</a>`,
+  );
+  const mode = armed
+    ? markup`<span class="badge warn">Armed</span> This daemon deletes what is due.`
+    : markup`<span class="badge">Dry run</span> This daemon was started with --dry-run, so it deletes nothing.`;
+  const next = nextPassAt
+    ? `The next pass starts in ${formatDuration(Math.max(0, Date.parse(nextPassAt) - now))}, at ${formatTime(nextPassAt)}.`
+    : 'It is stopping, so no further pass will start.';
+  const failing = targets.filter(({ state }) => state === 'failing');
+  const others = failing.slice(MAX_FAILING_DESCRIBED).map(({ name }) => name);
+  const failures = [
+    ...failing
+      .slice(0, MAX_FAILING_DESCRIBED)
+      .map(({ name, problem = 'its latest pass was incomplete' }) => `Target ${name} is failing: ${toSentence(problem)}`),
+    ...(others.length ? [`Also failing: ${listSome(others, MAX_FAILING_NAMED)}.`] : []),
+  ];
+  return markup`<nav aria-label="Pages">${links}<a href="#status">Targets</a></nav><p id="mode">${mode} ${next}</p>${failures.map((text) => markup`<p class="note bad failing">${text}</p>`)}`;
+}
 
 export function renderStatusSections(targets: readonly TargetStatus[], now = Date.now()): Markup {
   const formatTimeSince = (time: string): string => formatDuration(now - Date.parse(time));
@@ -42,7 +77,7 @@ export function renderStatusSections(targets: readonly TargetStatus[], now = Dat
   return markup`${renderTableSection('status', table, renderCell)}${trendSection}`;
 }
 
-function renderChart({ name, trend }: TargetStatus): Content {
+function renderChart({ name, state, trend }: TargetStatus): Content {
   const first = trend[0] as TrendPoint;
   const last = trend.at(-1) as TrendPoint;
   const start = Date.parse(first.time);
@@ -56,8 +91,11 @@ function renderChart({ name, trend }: TargetStatus): Content {
     return markup`<polyline class="${series}" points="0,${getY(first)} ${points.join(' ')}"/>`;
   };
   const change = span ? `, compared with ${first.leaks} and ${first.orphans} at the start` : '';
-  const words = `${pluralize(last.leaks, 'leak')} and ${pluralize(last.orphans, 'orphan')} now${change}`;
-  return markup`<figure><figcaption><b>${name}</b> ${words}</figcaption>
+  // A failed pass adds no point, so the last point may be old.
+  const isFailing = state === 'failing';
+  const when = isFailing ? 'in its last complete scan' : 'now';
+  const words = `${pluralize(last.leaks, 'leak')} and ${pluralize(last.orphans, 'orphan')} ${when}${change}`;
+  return markup`<figure><figcaption><b>${name}</b> ${isFailing && markup`<span class="badge failing">failing</span> `}${words}</figcaption>
 <svg class="chart" role="img" aria-label="${words}" viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none">${renderLine('orphans')}${renderLine('leaks')}</svg>
 <p class="axis hint"><span>${formatTime(first.time)}</span><span>0 to ${maxCount}</span><span>${formatTime(last.time)}</span></p></figure>`;
 }

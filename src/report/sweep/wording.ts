@@ -2,6 +2,7 @@
 import { listSome } from '../../core/inventory.ts';
 import { ORPHAN_STATES, type SweptOrphan } from '../../core/sweep/prune.ts';
 import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/result.ts';
+import type { ScheduledDeletion } from '../../core/sweep/schedule.ts';
 import { SWEEP_STATES, type SweptState } from '../../core/sweep/types.ts';
 import { formatDuration } from '../../plugin/index.ts';
 import { formatKind, pluralize, toSentence } from '../../core/words.ts';
@@ -11,10 +12,14 @@ import { formatDataAtStake } from '../plan/stakes.ts';
 import type { Table } from '../rows.ts';
 import { formatFailedListing } from '../wording.ts';
 
+const MAX_PENDING_NAMED = 10;
+
 export const CLUSTER_COLUMNS = ['Cluster', 'State', 'Age', 'Details'];
 
+type State = ScheduledDeletion['state'] | SweptOrphan['state'];
+
 /** The words for the released states that would not be understood by themselves. */
-const STATE_WORDS: Readonly<Partial<Record<SweptState | SweptOrphan['state'], string>>> = {
+const STATE_WORDS: Readonly<Partial<Record<State, string>>> = {
   'not-selected': 'not selected',
   'not-due': 'not due',
   'would-mark': 'would get notice',
@@ -26,26 +31,34 @@ const STATE_WORDS: Readonly<Partial<Record<SweptState | SweptOrphan['state'], st
   'would-prune': 'would be pruned',
   refused: 'over the limit',
   spared: 'skipped',
+  pending: 'still due, but could not be checked',
 };
 
-function formatState(state: SweptState | SweptOrphan['state']): string {
-  return STATE_WORDS[state] ?? state;
+/** An armed daemon starts with a dry run. What that pass would have done, the next one will do. */
+const ARMED_STATE_WORDS: Readonly<Partial<Record<State, string>>> = {
+  'would-mark': 'to get notice',
+  'would-destroy': 'to be destroyed',
+  'would-prune': 'to be pruned',
+};
+
+function formatState(state: State, isArmed: boolean): string {
+  return (isArmed ? ARMED_STATE_WORDS[state] : undefined) ?? STATE_WORDS[state] ?? state;
 }
 
-function joinSentences(clauses: readonly (string | undefined)[]): string {
+export function joinSentences(clauses: readonly (string | undefined)[]): string {
   return clauses.flatMap((clause) => (clause ? toSentence(clause) : [])).join(' ');
 }
 
-function describeNextSteps(cluster: SweptCluster): (string | undefined)[] {
+function describeNextSteps(cluster: SweptCluster, isArmed: boolean): (string | undefined)[] {
   const { state, dueAt, resourceCount = 0, obstacle, report } = cluster;
   const size = pluralize(resourceCount, 'resource');
   const after = formatTime(cluster.destroyAfter);
   const next: Partial<Record<SweptState, string>> = {
     'not-due': dueAt && `it is due at ${formatTime(dueAt)}, and can be deleted after ${after}`,
-    'would-mark': `a later pass would delete ${size} after ${after}`,
+    'would-mark': `a later pass ${isArmed ? 'will' : 'would'} delete ${size} after ${after}`,
     marked: `a later pass will delete ${size} after ${after}`,
     waiting: `a later pass will delete ${size} after ${after}`,
-    'would-destroy': `this pass would delete ${size}`,
+    'would-destroy': `${isArmed ? 'the next pass will' : 'this pass would'} delete ${size}`,
     refused: `the limit stopped this pass from deleting ${size}`,
     destroyed: `deleted ${size}`,
   };
@@ -57,7 +70,7 @@ function describeNextSteps(cluster: SweptCluster): (string | undefined)[] {
 }
 
 /** The clusters that need attention come first. */
-export function buildSweptClusterRows({ clusters, generatedAt }: SweepReport, target: string): string[][] {
+export function buildSweptClusterRows({ clusters, generatedAt }: SweepReport, target: string, isArmed = false): string[][] {
   const rank = ({ state }: SweptCluster): number => SWEEP_STATES.indexOf(state);
   return clusters
     .filter((cluster) => cluster.target === target)
@@ -65,16 +78,18 @@ export function buildSweptClusterRows({ clusters, generatedAt }: SweepReport, ta
     .map((cluster) => {
       const { id, state, createdAt, reason } = cluster;
       const age = createdAt ? formatDuration(Date.parse(generatedAt) - Date.parse(createdAt)) : '-';
-      return [id, formatState(state), age, joinSentences([reason, ...describeNextSteps(cluster)])];
+      return [id, formatState(state, isArmed), age, joinSentences([reason, ...describeNextSteps(cluster, isArmed)])];
     });
 }
 
 /** Lists the clusters that are about to be destroyed, for owners who open the page from a deletion notice. */
-export function buildDueTable({ clusters }: SweepReport): Table {
-  const rows = clusters
-    .filter(({ state }) => ['marked', 'waiting', 'would-destroy', 'refused'].includes(state))
-    .map(({ id, owner = '', destroyAfter, data, command = '' }) => [
+export function buildDueTable(scheduled: readonly ScheduledDeletion[], isArmed: boolean): Table {
+  const rows = scheduled
+    .toSorted((a, b) => Date.parse(a.destroyAfter ?? '') - Date.parse(b.destroyAfter ?? ''))
+    .map(({ id, target, state, owner = '', destroyAfter, data, command = '' }) => [
       id,
+      target,
+      formatState(state, isArmed),
       owner,
       formatTime(destroyAfter),
       data ? formatDataAtStake(data) : '',
@@ -82,19 +97,19 @@ export function buildDueTable({ clusters }: SweepReport): Table {
     ]);
   return {
     title: 'Scheduled for deletion',
-    head: ['Cluster', 'Owner', 'Delete after', 'Data', 'To postpone it'],
+    head: ['Cluster', 'Target', 'State', 'Owner', 'Delete after', 'Data', 'To postpone it'],
     rows,
   };
 }
 
 export const ORPHAN_COLUMNS = ['Orphan of', 'State', 'Kind', 'Name', 'Details'];
 
-export function buildSweptOrphanRows({ orphans }: SweepReport, target: string): string[][] {
+export function buildSweptOrphanRows({ orphans }: SweepReport, target: string, isArmed = false): string[][] {
   return orphans
     .filter((orphan) => orphan.target === target)
     .map(({ cluster, state, kind, name, id, evidence, reason, pruneAfter }) => {
       const next = state === 'seen' ? `a later pass will delete it after ${formatTime(pruneAfter)}` : reason;
-      return [cluster, formatState(state), formatKind(kind), name || id, joinSentences([evidence[0], next])];
+      return [cluster, formatState(state, isArmed), formatKind(kind), name || id, joinSentences([evidence[0], next])];
     });
 }
 
@@ -103,14 +118,18 @@ export function formatTargetTitle({ name, label }: SweptTarget): string {
 }
 
 export function listTargetProblems(
-  { gaps }: SweepReport,
+  { gaps, pending = [] }: SweepReport,
   { name, outcome, errors, refusal, pruneRefusal }: SweptTarget,
 ): string[] {
+  const unchecked = pending.flatMap(({ target, id }) => (target === name ? id : []));
   return [
     ...errors.map((error) => `${outcome === 'busy' ? 'Not swept' : 'Error'}: ${toSentence(error)}`),
     ...gaps
       .filter(({ target }) => target === name)
       .map((gap) => toSentence(`could not list ${gap.scope}: ${formatFailedListing(gap)}`)),
+    ...(unchecked.length
+      ? [`These clusters could not be checked, and a later pass may still delete them: ${listSome(unchecked, MAX_PENDING_NAMED)}.`]
+      : []),
     ...(refusal
       ? [
           `No teardown was started, because the pass is over a limit: ${refusal}. Check these clusters, then raise the limit in the config.`,
@@ -125,21 +144,22 @@ export function listTargetProblems(
 }
 
 /** Gives "3 clusters (1 destroyed, 2 not due)", with the states in the given order. */
-function countByState<State extends SweptState | SweptOrphan['state']>(
+function countByState(
   noun: string,
   items: readonly { state: State }[],
   order: readonly State[],
+  isArmed: boolean,
 ): string {
   const counts = order.flatMap((wanted) => {
     const { length } = items.filter(({ state }) => state === wanted);
-    return length ? `${length} ${formatState(wanted)}` : [];
+    return length ? `${length} ${formatState(wanted, isArmed)}` : [];
   });
   return `${pluralize(items.length, noun)} (${counts.join(', ')})`;
 }
 
-export function formatSweepSummary({ outcome, dryRun, clusters, orphans, targets }: SweepReport): string {
-  const checked = clusters.length ? countByState('cluster', clusters, SWEEP_STATES.toReversed()) : 'no clusters';
-  const found = orphans.length ? ` and found ${countByState('orphan', orphans, ORPHAN_STATES.toReversed())}` : '';
+export function formatSweepSummary({ outcome, dryRun, clusters, orphans, targets }: SweepReport, isArmed = false): string {
+  const checked = clusters.length ? countByState('cluster', clusters, SWEEP_STATES.toReversed(), isArmed) : 'no clusters';
+  const found = orphans.length ? ` and found ${countByState('orphan', orphans, ORPHAN_STATES.toReversed(), isArmed)}` : '';
   const tally = `checked ${checked}${found}`;
   const sentence = {
     done: `Done: ${tally}.`,
@@ -149,5 +169,8 @@ export function formatSweepSummary({ outcome, dryRun, clusters, orphans, targets
     refused: `Refused by a limit: ${tally}. Check what is due, then raise the limit.`,
     blocked: `Blocked: ${tally}. The details of each cluster say what to do.`,
   }[outcome];
-  return dryRun ? `${sentence} This was a dry run, so nothing was changed.` : sentence;
+  if (!dryRun) return sentence;
+  return isArmed
+    ? `${sentence} The daemon has just started, so this pass only looked. The next one acts.`
+    : `${sentence} This was a dry run, so nothing was changed.`;
 }

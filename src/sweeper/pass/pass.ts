@@ -11,6 +11,7 @@ import { describeForOwner } from '../../core/sweep/owner.ts';
 import { decideSweep, type Decision, type Due, type Situation } from '../../core/sweep/policy.ts';
 import { concludeTarget, describeDecision, findObstacle, type TargetSweep } from '../../core/sweep/result.ts';
 import { findUnmatchedPatterns } from '../../core/sweep/rules.ts';
+import { listPending } from '../../core/sweep/schedule.ts';
 import { addTrendPoint } from '../../core/sweep/trend.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
 import { findMarkedElsewhere } from '../../core/sweep/whole-target.ts';
@@ -90,6 +91,7 @@ export async function sweepTarget(
   }
   reading.end();
   if (!options.dryRun) await finishPass(pass).catch(fail);
+  result.pending = listPending(request.name, sweepState.marks.values(), result.clusters, request.sweep.graceMs);
   result.trend = sweepState.trend;
   result.warnings.unshift(...sweepState.warnings);
   result.target.errors = [...new Set(result.target.errors)];
@@ -118,8 +120,13 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   const refused = applyLimits(pass, situation, due);
   const areLiveSourcesRead = !outside.live.errors.length;
   try {
-    if (options.dryRun) await preview(scan, due, policy);
-    else await act(pass, scan, { decisions, due, refused, scannedAt: now, areLiveSourcesRead });
+    if (options.dryRun) {
+      await preview(scan, due, policy);
+      // A dry run saves nothing. This only keeps the notices that a real pass would drop out of the report.
+      updateMarks(sweepState, inventory, decisions);
+    } else {
+      await act(pass, scan, { decisions, due, refused, scannedAt: now, areLiveSourcesRead });
+    }
     // An unreadable live source or a wrong clock stops pruning, just as it stops teardowns.
     if (policy.prune && areLiveSourcesRead && !checkClock(target)) await pruneInPass(pass, scan, policy.prune, now);
     else sweepState.orphans.clear();
