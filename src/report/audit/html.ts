@@ -4,9 +4,9 @@ import { groupBy } from '../../plugin/index.ts';
 import { renderGraphSection, type ClusterGraph } from '../html/graph.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { type Page, renderPage, renderTableSection, type Total } from '../html/page.ts';
-import { renderResourceTable } from '../html/resource-table.ts';
-import { pluralize, toSentence } from '../../core/words.ts';
-import { buildAuditTables, toLeakRow, toOrphanRow, toResourceRow, type Row, toUnownedRow } from '../rows.ts';
+import { type ResourceRow, ResourceTable } from '../html/resource-table.ts';
+import { pluralize } from '../../core/words.ts';
+import { buildAuditTables, toLeakRow, toOrphanRow, toResourceRow, toUnownedRow } from '../rows.ts';
 import { formatTime } from '../plain.ts';
 import { MAYBE_INSTALLING } from '../wording.ts';
 import { renderToDoSection } from './to-do.ts';
@@ -38,14 +38,15 @@ export function renderAuditHtml(report: AuditReport, { banner, status }: DaemonP
   const hasSeveralTargets = report.targets.length > 1;
   const byTarget = [...groupBy(report.leaks, ({ target }) => target)];
   const leaks: LeakKeys = new Map(byTarget.map(([target, group]) => [target, new Set(group.map(({ key }) => key))]));
+  const table = new ResourceTable(listRows(report));
   // Only one graph starts expanded: that of the cluster with the most blocked resources, or else the most leaks.
   const worst = clusters.toSorted((a, b) => b.blocked - a.blocked || b.leaks - a.leaks)[0];
   const graphs = clusters.map(
     (cluster, index): ClusterGraph => ({
       anchor: `graph-${index}`,
+      target: cluster.target,
       cluster: cluster.id,
       caption: markup`${hasSeveralTargets && `in ${cluster.target} `}${renderStateBadge(cluster)} <span class="hint">${formatClusterSize(cluster)}</span>`,
-      footer: cluster.leaks > 0 && cluster.state === 'remains' && renderRemovalCommand(cluster),
       resources: cluster.resources,
       leaks: leaks.get(cluster.target),
       open: cluster === worst,
@@ -80,8 +81,8 @@ export function renderAuditHtml(report: AuditReport, { banner, status }: DaemonP
       renderTableSection('quota', tables.quotas),
       renderTableSection('producers', tables.producers),
       renderTableSection('changes', tables.changes),
-      clusters.length <= MAX_GRAPHS_ABOVE_TABLE && renderGraphSection(graphs),
-      renderResourceTable(listRows(report, leaks), {
+      clusters.length <= MAX_GRAPHS_ABOVE_TABLE && renderGraphSection(graphs, table),
+      table.render({
         state: 'Finding',
         ...(hasSeveralTargets ? { target: 'Target' } : {}),
         cluster: 'Cluster',
@@ -92,7 +93,7 @@ export function renderAuditHtml(report: AuditReport, { banner, status }: DaemonP
         age: 'Age',
         evidence: 'Evidence',
       }),
-      clusters.length > MAX_GRAPHS_ABOVE_TABLE && renderGraphSection(graphs),
+      clusters.length > MAX_GRAPHS_ABOVE_TABLE && renderGraphSection(graphs, table),
       renderTableSection('scanned', tables.targets),
     ],
   });
@@ -111,13 +112,6 @@ function formatClusterSize({ total, leaks, blocked }: AuditedCluster): string {
   return `${pluralize(total, 'resource')}, ${pluralize(leaks, 'leak')}${blocked ? `, ${blocked} blocked` : ''}`;
 }
 
-function renderRemovalCommand({ command, caution }: AuditedCluster): Content {
-  return [
-    caution && markup`<p class="careful">Warning: ${toSentence(caution)}</p>`,
-    command && markup`<code>${command}</code>`,
-  ];
-}
-
 function listTotals({ totals: { usage }, clusters, leaks, orphans, unowned, gaps }: AuditReport): Total[] {
   return [
     { label: 'Clusters', value: clusters.length },
@@ -133,18 +127,13 @@ function listTotals({ totals: { usage }, clusters, leaks, orphans, unowned, gaps
   ];
 }
 
-function* listRows(report: AuditReport, leaks: LeakKeys): Generator<Row> {
+/** The table uses the first row of each resource, so the rows that say the most come first. */
+function* listRows(report: AuditReport): Generator<ResourceRow> {
   const now = Date.parse(report.generatedAt);
-  for (const leak of report.leaks) yield toLeakRow(leak);
-  for (const orphan of report.orphans) yield toOrphanRow(orphan);
-  const orphans = new Set(report.orphans.map(({ target, key }) => `${target} ${key}`));
-  for (const resource of report.unowned) yield toUnownedRow(resource);
+  for (const orphan of report.orphans) yield { ...toOrphanRow(orphan), key: orphan.key };
+  for (const leak of report.leaks) yield { ...toLeakRow(leak), key: leak.key };
+  for (const resource of report.unowned) yield { ...toUnownedRow(resource), key: resource.key };
   for (const { id, target, resources } of report.clusters) {
-    for (const entry of resources) {
-      if (leaks.get(target)?.has(entry.key) || orphans.has(`${target} ${entry.key}`)) continue;
-      const row = toResourceRow(entry, target, id, now);
-      // An audit deletes nothing, and the word "planned" would alarm the owner of a running cluster.
-      yield entry.state === 'planned' ? { ...row, state: 'owned' } : row;
-    }
+    for (const entry of resources) yield { ...toResourceRow(entry, target, id, now), key: entry.key };
   }
 }

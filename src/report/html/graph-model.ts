@@ -6,7 +6,7 @@ import { append, groupBy } from '../../plugin/index.ts';
 const MAX_UNGROUPED_NODES = 30;
 
 /** Decides a node's colour. A `blocker` is the root cause of the nodes that are `blocked`. */
-export type Tone = 'blocker' | 'blocked' | 'leak' | 'owned' | 'stays';
+export type Tone = 'blocker' | 'blocked' | 'leak' | 'owned' | 'detached' | 'stays';
 
 export interface GraphNode {
   tone: Tone;
@@ -38,10 +38,11 @@ export interface Graph {
 /** Builds and lays out the graph of a plan's entries. `leaks` holds the keys of the entries to show as leaks. */
 export function buildGraph(resources: readonly Entry[], leaks: ReadonlySet<string>): Graph {
   const blockers = new Set(resources.flatMap(({ heldBy = [] }) => heldBy));
-  const chooseTone = ({ key, state, heldBy }: Entry): Tone => {
+  const chooseTone = ({ key, state, action, heldBy }: Entry): Tone => {
     if (state === 'failed' || (!heldBy && (blockers.has(key) || state === 'blocked'))) return 'blocker';
     if (state === 'blocked' || state === 'held' || state === 'left' || state === 'unconfirmed') return 'blocked';
     if (leaks.has(key)) return 'leak';
+    if (action === 'detach') return 'detached';
     return state === 'stays' ? 'stays' : 'owned';
   };
   const collapsed = resources.length > MAX_UNGROUPED_NODES;
@@ -137,7 +138,7 @@ function placeInRows(nodes: readonly GraphNode[], edges: readonly GraphEdge[]): 
     }
   }
   // Nodes without any edge fill rows of their own below the rest.
-  const nodesPerRow = Math.max(4, columns.length);
+  const nodesPerRow = Math.max(5, columns.length);
   const firstFreeRow = Math.max(-1, ...linked.map(({ row }) => row)) + 1;
   for (const [index, node] of nodes.filter(isIsolated).entries()) {
     node.column = index % nodesPerRow;

@@ -26,8 +26,9 @@ code, .id { font-family: ui-monospace, monospace; font-size: 12px; overflow-wrap
 code { display: block; margin-top: 4px; padding: 6px 8px; border-radius: 6px; background: var(--page); white-space: pre-wrap; user-select: all; }
 .summary, .note { padding: 9px 14px; border-radius: 8px; background: var(--blue-fill); overflow-wrap: anywhere; }
 .summary { font-weight: 600; }
-.good, .badge.ok, .badge.running, .badge.deleted, .badge.detached { background: var(--green-fill); color: var(--green); }
-.warn, .badge.waiting, .badge.leak, .badge.orphan, .badge.remains { background: var(--amber-fill); color: var(--amber); }
+.good, .badge.ok, .badge.running, .badge.deleted, .badge.detached, .badge.tagged { background: var(--green-fill); color: var(--green); }
+.badge.to-detach, .badge.to-tag { background: var(--blue-fill); color: var(--blue); }
+.warn, .badge.to-delete, .badge.waiting, .badge.leak, .badge.orphan, .badge.remains { background: var(--amber-fill); color: var(--amber); }
 .bad, .badge.failing, .badge.blocked, .badge.failed, .badge.held, .badge.left, .badge.unconfirmed, .badge.unknown { background: var(--red-fill); color: var(--red); }
 #totals { display: flex; flex-wrap: wrap; gap: 10px; margin: 12px 0 0; }
 #totals div { flex: 1 1 100px; white-space: nowrap; }
@@ -51,7 +52,15 @@ figure { margin: 0; }
 .chart polyline { fill: none; stroke: var(--amber); stroke-width: 2; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
 .chart .orphans { stroke: var(--blue); stroke-dasharray: 5 4; }
 .axis { display: flex; justify-content: space-between; gap: 8px; font-size: 11px; }
-#gaps { border-color: var(--red); }
+#gaps, .problems { border-color: var(--red); }
+#data-loss { border-color: var(--amber); }
+.problems h2 { color: var(--red); }
+.problems ul { margin: 0; padding-left: 2ch; }
+.problems li + li { margin-top: 8px; }
+.problems li p { margin: 0; }
+[tabindex="-1"]:focus { outline: none; }
+td.state .badge + .badge { display: table; margin-top: 4px; }
+#selection button { margin-left: 6px; padding: 2px 8px; }
 .scroll { overflow: auto; }
 .short { max-height: 420px; }
 table { width: 100%; border-collapse: collapse; }
@@ -87,14 +96,20 @@ td summary { color: var(--blue); font-size: 12.5px; }
 #to-holds { fill: var(--red); }
 .node { --ink: var(--blue); --fill: var(--blue-fill); }
 .node.leak { --ink: var(--amber); --fill: var(--amber-fill); }
+.node.detached { --fill: var(--card); }
 .node.stays { --ink: var(--soft); --fill: var(--card); }
 .node.blocked, .node.blocker { --ink: var(--red); --fill: var(--red-fill); }
 .node rect { fill: var(--fill); stroke: var(--ink); }
 .node.stays rect { stroke-dasharray: 4 3; }
 .node.blocker rect, .node:hover rect { stroke-width: 3; }
-.node text { fill: var(--text); }
-.node .kind { font-weight: 650; }
-.node .tone { fill: var(--ink); font-size: 9px; text-transform: uppercase; }
+.node foreignObject { overflow: visible; }
+.node div { position: relative; display: flex; flex-direction: column; justify-content: center; height: 100%; padding: 0 7px; color: var(--text); line-height: 1.25; }
+.node b { max-height: 2.5em; overflow: hidden; overflow-wrap: anywhere; }
+.node span { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
+.node i { position: absolute; top: -6px; right: 6px; padding: 0 4px; border-radius: 3px; background: var(--ink); color: var(--card); font-size: 9px; font-style: normal; font-weight: 650; text-transform: uppercase; }
+@media (min-width: 1001px) {
+  .graph { max-width: 100%; height: auto; }
+}
 @media (max-width: 1000px) {
   main { padding: 12px 10px 32px; }
   section { padding: 12px; }

@@ -4,6 +4,7 @@ import type { Entry, Report } from '../../core/reports/model.ts';
 import { joinWithAnd, toSentence } from '../../core/words.ts';
 import { groupBy } from '../../plugin/index.ts';
 import { type Layout, type Part, section, type TextTable } from '../layout.ts';
+import type { Table } from '../rows.ts';
 import { compareByKindAndName, isGrouped, tabulate } from '../text-parts.ts';
 import { formatBlock } from '../wording.ts';
 import { filterByState, groupByAction } from './entries.ts';
@@ -11,7 +12,7 @@ import { filterByState, groupByAction } from './entries.ts';
 const MAX_NAMES_IN_A_SENTENCE = 4;
 const MAX_NAMES_WITHOUT_TABLE = 3;
 
-const PROBLEM_HEADINGS: readonly (readonly [Entry['state'], string])[] = [
+export const PROBLEM_HEADINGS: readonly (readonly [Entry['state'], string])[] = [
   ['unconfirmed', 'Unconfirmed: the delete was sent, but its result was not seen'],
   ['failed', 'Failed'],
   ['blocked', 'Blocked'],
@@ -81,7 +82,7 @@ function tabulateData(entries: readonly Entry[]): TextTable {
   return { head: ['Order', 'Kind', 'Name', 'Size', 'Evidence'], rows, isComplete: true };
 }
 
-function tabulateDetachments(entries: readonly Entry[], { resources }: Report): TextTable {
+export function tabulateDetachments(entries: readonly Entry[], { resources }: Report): Omit<Table, 'title'> {
   const byKey = new Map(resources.map((entry) => [entry.key, entry]));
   const rows = entries.map((entry) => {
     const host = byKey.get(entry.host ?? '');
