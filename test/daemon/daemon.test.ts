@@ -1,57 +1,13 @@
-import { PassThrough } from 'node:stream';
-import type { Cron } from 'croner';
+import { writeFileSync } from 'node:fs';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startOpenStack } from '../../simulators/openstack/index.ts';
 import { seedCluster } from '../../simulators/openstack/producers.ts';
-import type { Io } from '../../src/cli/io.ts';
 import { sleep } from '../../src/plugin/index.ts';
 import { MemoryCloud, thing } from '../support/memory-cloud.ts';
 import { A, B, cluster, endpoint, HOUR, Site } from '../sweeper/support.ts';
 import { tenant } from '../tenant/support.ts';
+import { RARELY, start } from './in-process.ts';
 import { spawnDaemon, until } from './process.ts';
-
-const RARELY = { schedule: { cron: '30 4 29 2 *', timezone: 'Asia/Tokyo' }, sweep: { grace: 0 } };
-
-// In this process the tests give the ticks. The real process, at the end, waits for its own.
-const crons = vi.hoisted((): Cron[] => []);
-vi.mock(import('croner'), async (original) => {
-  const croner = await original();
-  class Watched extends croner.Cron {
-    constructor(...args: ConstructorParameters<typeof croner.Cron>) {
-      super(...args);
-      crons.push(this as Cron);
-    }
-  }
-  return { ...croner, Cron: Watched as typeof croner.Cron };
-});
-
-/** A daemon in this process, on a free port, once it has had its first look at each provider's one target. */
-async function start(site: Site, flags: string[] = [], io: Partial<Io> = {}) {
-  const stopper = new AbortController();
-  let log = '';
-  const stderr = new PassThrough().on('data', (chunk) => (log += chunk));
-  const running = site.run(['daemon', '--listen', '0', ...flags], { signal: stopper.signal, stderr, ...io });
-  const stop = async () => (stopper.abort(new Error('interrupted')), (await running).code);
-  onTestFinished(async () => {
-    await stop();
-  });
-  const { url, next } = JSON.parse(await until(() => /^.*"listening".*$/m.exec(log)?.[0]));
-  const get = async (path: string, method = 'GET') => {
-    const response = await fetch(url + path, { method, headers: { connection: 'close' } });
-    return { status: response.status, body: await response.text() };
-  };
-  const cron = crons.at(-1)!;
-  const ended = () => log.split('"pass ended"').length - 1;
-  const tick = () => cron.trigger();
-  /** Ticks, and waits for one target's pass. */
-  const pass = async () => {
-    const before = ended();
-    await tick();
-    await until(() => ended() > before);
-  };
-  await until(() => ended() >= (io.providers?.length ?? 1));
-  return { url, next, get, stop, tick, pass, log: () => log };
-}
 
 /** Holds each server's removal until it is let go. */
 function stall({ cloud }: Site) {
@@ -213,6 +169,51 @@ describe('the daemon', () => {
     await pass();
     expect(site.cloud.keys()).toEqual([]);
     expect((await get('/healthz')).status).toBe(200);
+  });
+
+  it.each([
+    ['a failed listing', (site: Site) => site.cloud.unreadable.add('port')],
+    [
+      'a failed listing that hides the cluster',
+      (site: Site) => ['server', 'network'].map((kind) => site.cloud.unreadable.add(kind)),
+    ],
+    ['an invalid config', (site: Site) => site.configure({ ...RARELY, kepe: [] })],
+    ['a state that cannot be read', (site: Site) => writeFileSync(site.statePath, '{"version": 99}')],
+  ])('still lists a due cluster, and names the failing target on both pages, after %s', async (_cause, fail) => {
+    const site = new Site(cluster(A, 9), RARELY);
+    const { get, pass } = await start(site);
+    await pass();
+    fail(site);
+    await pass();
+    const { body } = await get('/');
+    expect(body).toMatch(/id="due".*ci-a-x7k2p.*could not be checked.*cloudreap extend ci-a-x7k2p/);
+    for (const page of [body, (await get('/report')).body]) expect(page).toContain('Target ci is failing: ');
+  });
+
+  it('still lists the due clusters of projects that it can no longer discover', async () => {
+    const { as, dead, seedIn, front } = tenant();
+    dead(A, seedIn('demo'));
+    const site = new Site([], {
+      ...RARELY,
+      sweep: { grace: '1h' },
+      target: { provider: 'openstack', allProjects: true },
+    });
+    const { get, pass } = await start(site, [], as('demo'));
+    await pass();
+    front.middleware.push(async () => ({ status: 401, body: '{}' }));
+    await pass();
+    expect((await get('/')).body).toMatch(
+      /notices of ci have not been read[^]*id="due".*ci-a-x7k2p.*ci\/demo.*could not be checked/,
+    );
+  });
+
+  it('does not list a cluster that was kept after its notice, even before its first tick', async () => {
+    const site = new Site(cluster(A, 9), RARELY);
+    await site.sweep();
+    site.configure({ ...RARELY, keep: [{ cluster: A }] });
+    const { get, next } = await start(site);
+    expect((await get('/')).body).not.toContain('id="due"');
+    expect(JSON.parse((await get('/status.json')).body)).toMatchObject({ armed: true, nextPassAt: next });
   });
 
   it('never overlaps passes over a target, holds up no other target, and drains', async () => {

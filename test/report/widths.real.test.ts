@@ -9,7 +9,7 @@ import { until } from '../daemon/process.ts';
 import { scratchDir } from '../support/cli.ts';
 import { MemoryCloud, thing } from '../support/memory-cloud.ts';
 import { cluster, Site } from '../sweeper/support.ts';
-import { launchChromium } from './browser.ts';
+import { expectReadable, launchChromium } from './browser.ts';
 
 let browser;
 beforeAll(async () => {
@@ -34,7 +34,6 @@ function crowded() {
   return put(tenant(), ...clusters.flat());
 }
 
-/** Opens it, and checks that nothing but a graph has to be scrolled sideways, and that no row is mostly blank. */
 async function openReadable(url: string, width: number, name: string) {
   const page = await browser.newPage({ viewport: { width, height: 900 } });
   onTestFinished(() => page.close());
@@ -42,21 +41,8 @@ async function openReadable(url: string, width: number, name: string) {
   page.on('console', (message) => troubles.push(message.text()));
   page.on('pageerror', (error) => troubles.push(error.message));
   await page.goto(url);
-  if (process.env.SCREENSHOTS) {
-    const path = join(process.env.SCREENSHOTS, `${name}-${width}.png`);
-    await page.screenshot({ path, fullPage: true, clip: { x: 0, y: 0, width, height: 3000 } });
-  }
-  const faults = await page.evaluate(() => {
-    const boxes = [document.documentElement, ...document.querySelectorAll('section, .scroll:not(:has(svg))')];
-    const wide = boxes
-      .filter((box) => box.scrollWidth > box.clientWidth)
-      .map((box) => `${box.closest('[id]')?.id} is too wide`);
-    const tall = [...document.querySelectorAll('tbody tr')].filter(
-      (row: HTMLElement) => row.offsetHeight > 80 + 0.7 * row.innerText.length,
-    );
-    return [...wide, ...tall.map((row) => `${row.textContent} is too tall`)];
-  });
-  expect([...faults, ...troubles]).toEqual([]);
+  await expectReadable(page, name);
+  expect(troubles).toEqual([]);
   return page;
 }
 

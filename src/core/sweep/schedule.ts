@@ -22,7 +22,9 @@ export interface PendingDeletion {
   destroyAfter: string;
 }
 
-export interface ScheduledDeletion extends OwnersView, Pick<SweptCluster, 'target' | 'id' | 'markedAt' | 'destroyAfter'> {
+export interface ScheduledDeletion
+  extends OwnersView,
+    Pick<SweptCluster, 'target' | 'id' | 'markedAt' | 'destroyAfter'> {
   state: SweptState | 'pending';
 }
 
@@ -58,7 +60,8 @@ export function listScheduled(
   { clusters, pending }: Swept,
   earlier: readonly ScheduledDeletion[] = [],
 ): ScheduledDeletion[] {
-  const identify = ({ target, id, markedAt }: Omit<ScheduledDeletion, 'state'>): string => `${target} ${id} ${markedAt}`;
+  const identify = ({ target, id, markedAt }: Omit<ScheduledDeletion, 'state'>): string =>
+    `${target} ${id} ${markedAt}`;
   const known = new Map(earlier.map((one) => [identify(one), one]));
   const unchecked = pending ?? earlier.filter(({ markedAt }) => markedAt !== undefined);
   return [

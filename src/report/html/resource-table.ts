@@ -56,7 +56,8 @@ export class ResourceTable {
   /** Renders the empty table and its data. `columns` gives each column's heading. */
   render(columns: Partial<Record<Column, string>>): Markup {
     const headings = Object.entries(columns).map(
-      ([field, heading]) => markup`<th scope="col" data-field="${field}"><button type="button">${heading}</button></th>`,
+      ([field, heading]) =>
+        markup`<th scope="col" data-field="${field}"><button type="button">${heading}</button></th>`,
     );
     return markup`<section id="resources" tabindex="-1"><h2>Resources</h2>
 <div class="controls"><input id="search" type="search" autocomplete="off" aria-label="Search the resources" placeholder="Search by name, id, kind, evidence… (press /)">

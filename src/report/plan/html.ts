@@ -132,7 +132,10 @@ function listTotals(report: Report): Total[] {
   return [
     ...changes,
     ...(unconfirmed ? [{ label: 'Unconfirmed', value: unconfirmed, alarming: true }] : []),
-    { label: isTagging ? 'Skipped' : 'Kept', value: new Set(filterByState(report, 'stays').map(({ key }) => key)).size },
+    {
+      label: isTagging ? 'Skipped' : 'Kept',
+      value: new Set(filterByState(report, 'stays').map(({ key }) => key)).size,
+    },
     { label: 'Blocked, postponed or failed', value: remaining.length, alarming: true },
     { label: 'Failed listings', value: report.gaps.length, alarming: true },
   ];

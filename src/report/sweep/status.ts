@@ -28,7 +28,8 @@ export function renderDaemonBanner(
   now = Date.now(),
 ): Markup {
   const links = PAGES.map(
-    ({ page, path, title }) => markup`<a href="${path}"${page === current && markup` aria-current="page"`}>${title}</a>`,
+    ({ page, path, title }) =>
+      markup`<a href="${path}"${page === current && markup` aria-current="page"`}>${title}</a>`,
   );
   const mode = armed
     ? markup`<span class="badge warn">Armed</span> This daemon deletes what is due.`
@@ -41,7 +42,9 @@ export function renderDaemonBanner(
   const failures = [
     ...failing
       .slice(0, MAX_FAILING_DESCRIBED)
-      .map(({ name, problem = 'its latest pass was incomplete' }) => `Target ${name} is failing: ${toSentence(problem)}`),
+      .map(
+        ({ name, problem = 'its latest pass was incomplete' }) => `Target ${name} is failing: ${toSentence(problem)}`,
+      ),
     ...(others.length ? [`Also failing: ${listSome(others, MAX_FAILING_NAMED)}.`] : []),
   ];
   return markup`<nav aria-label="Pages">${links}<a href="#status">Targets</a></nav><p id="mode">${mode} ${next}</p>${failures.map((text) => markup`<p class="note bad failing">${text}</p>`)}`;

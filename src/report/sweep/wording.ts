@@ -70,7 +70,11 @@ function describeNextSteps(cluster: SweptCluster, isArmed: boolean): (string | u
 }
 
 /** The clusters that need attention come first. */
-export function buildSweptClusterRows({ clusters, generatedAt }: SweepReport, target: string, isArmed = false): string[][] {
+export function buildSweptClusterRows(
+  { clusters, generatedAt }: SweepReport,
+  target: string,
+  isArmed = false,
+): string[][] {
   const rank = ({ state }: SweptCluster): number => SWEEP_STATES.indexOf(state);
   return clusters
     .filter((cluster) => cluster.target === target)
@@ -128,7 +132,9 @@ export function listTargetProblems(
       .filter(({ target }) => target === name)
       .map((gap) => toSentence(`could not list ${gap.scope}: ${formatFailedListing(gap)}`)),
     ...(unchecked.length
-      ? [`These clusters could not be checked, and a later pass may still delete them: ${listSome(unchecked, MAX_PENDING_NAMED)}.`]
+      ? [
+          `These clusters could not be checked, and a later pass may still delete them: ${listSome(unchecked, MAX_PENDING_NAMED)}.`,
+        ]
       : []),
     ...(refusal
       ? [
@@ -157,9 +163,16 @@ function countByState(
   return `${pluralize(items.length, noun)} (${counts.join(', ')})`;
 }
 
-export function formatSweepSummary({ outcome, dryRun, clusters, orphans, targets }: SweepReport, isArmed = false): string {
-  const checked = clusters.length ? countByState('cluster', clusters, SWEEP_STATES.toReversed(), isArmed) : 'no clusters';
-  const found = orphans.length ? ` and found ${countByState('orphan', orphans, ORPHAN_STATES.toReversed(), isArmed)}` : '';
+export function formatSweepSummary(
+  { outcome, dryRun, clusters, orphans, targets }: SweepReport,
+  isArmed = false,
+): string {
+  const checked = clusters.length
+    ? countByState('cluster', clusters, SWEEP_STATES.toReversed(), isArmed)
+    : 'no clusters';
+  const found = orphans.length
+    ? ` and found ${countByState('orphan', orphans, ORPHAN_STATES.toReversed(), isArmed)}`
+    : '';
   const tally = `checked ${checked}${found}`;
   const sentence = {
     done: `Done: ${tally}.`,
