@@ -49,10 +49,11 @@ export function createSession(
       label: `OpenStack project ${project.name} (${project.id})${region} at ${new URL(login.authUrl).host}`,
     },
     address: { project: project.id, region: login.region },
-    kinds: kinds.map(({ name, service, reportsIdle, actions }) => ({
+    kinds: kinds.map(({ name, service, reportsIdle, systemTags, actions }) => ({
       name,
       service,
       reportsIdle,
+      systemTags,
       ...actions(cloud.api(service), cloud),
     })),
     scan: (request) => scan(cloud, sizes, request),

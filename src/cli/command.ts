@@ -82,6 +82,8 @@ export interface TargetFlags {
   skip?: string[];
   rate?: string[];
   concurrency?: string[];
+  /** Only the commands that show costs define it, with `createPricesOption`. */
+  prices?: string;
 }
 
 /** Adds the flags that say where to connect. `resolveTargets` reads them. */
@@ -172,6 +174,15 @@ export function createAliasOption(): Option {
   return new Option('--alias <name>', description).argParser(collect);
 }
 
+export function createOwnerTagOption(): Option {
+  const description = "read each owner from this tag; repeatable (default: the config's owners.tags, or owner)";
+  return new Option('--owner-tag <key>', description).argParser(collect);
+}
+
+export function createPricesOption(): Option {
+  return new Option('--prices <file>', "show monthly costs, from this price list (default: the config's prices)");
+}
+
 export function createKeepDataOption(): Option {
   return new Option(
     '--keep-data',
@@ -184,6 +195,7 @@ export function addRunningFlags(command: Command, { savesPlan }: { savesPlan: bo
   command.optionsGroup(HEADINGS.running).option('--dry-run', 'print the plan and change nothing');
   if (savesPlan) command.option('--save-plan <file>', 'with --dry-run, save the plan for "cloudreap apply"');
   return command
+    .addOption(createPricesOption())
     .option('-y, --yes', 'delete without asking for confirmation')
     .option('--timeout <duration>', 'stop after this long', '30m');
 }

@@ -27,13 +27,18 @@ type Files = Record<string, string | undefined>;
  */
 export async function checkResultFiles(
   context: Context,
-  flags: { config?: string; keepRules?: string; out?: string },
+  flags: { config?: string; keepRules?: string; prices?: string; out?: string },
   inputs: Files = {},
   results: Files = {},
 ): Promise<void> {
   for (const file of [...Object.values(results), flags.out]) await checkWritable(file, context.io);
   const written = { ...results, '--out': flags.out };
-  const files = { ...inputs, 'the config': flags.config ?? flags.keepRules, ...written };
+  const files = {
+    ...inputs,
+    'the config': flags.config ?? flags.keepRules,
+    'the price list': flags.prices,
+    ...written,
+  };
   const seen = new Map<string, string>();
   for (const [role, file] of Object.entries(files)) {
     if (file === undefined || file === '-') continue;

@@ -4,6 +4,7 @@ import type { FoundConfig } from '../config/find.ts';
 import type { KeepRule } from '../core/keep.ts';
 import type { Naming } from '../core/names/names.ts';
 import type { Target } from '../engine/target.ts';
+import { resolvePath } from '../files/paths.ts';
 import { parseNaming } from '../operations/input.ts';
 import {
   messageOf,
@@ -32,15 +33,23 @@ export interface Selection {
   keepRulesFile?: string;
 }
 
-/**
- * A config that `--config` did not name chooses the cloud only if `--target` asks for that, or if nothing else chooses
- * one. Otherwise only its keep rules apply. Adding a config therefore never redirects a command line that worked.
- */
 export async function resolveTargets(
   context: Context,
   flags: TargetFlags,
   metadata?: ClusterMetadata,
 ): Promise<Selection> {
+  const selection = await selectTargets(context, flags, metadata);
+  if (flags.prices === undefined) return selection;
+  const { loadPrices } = await import('../config/prices.ts');
+  const prices = await loadPrices(resolvePath(flags.prices, context));
+  return { ...selection, specs: selection.specs.map((spec) => ({ ...spec, prices })) };
+}
+
+/**
+ * A config that `--config` did not name chooses the cloud only if `--target` asks for that, or if nothing else chooses
+ * one. Otherwise only its keep rules apply. Adding a config therefore never redirects a command line that worked.
+ */
+async function selectTargets(context: Context, flags: TargetFlags, metadata?: ClusterMetadata): Promise<Selection> {
   if (flags.keepRules !== undefined) {
     if (flags.config !== undefined || flags.target)
       throw new UsageError('--keep-rules cannot be used together with --config or --target');

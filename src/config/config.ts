@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { z } from 'zod';
+import type { Prices } from '../core/cost/prices.ts';
 import type { KeepRule } from '../core/keep.ts';
 import type { PruneRules } from '../core/sweep/prune.ts';
 import { DEFAULT_LIMITS, type SweepPolicy } from '../core/sweep/types.ts';
@@ -16,6 +17,7 @@ import {
 import { EVERY_SERVICE, findProvider, type TargetSpec } from '../targets/open.ts';
 import { ConfigError } from './config-error.ts';
 import { loadProvider } from './load-provider.ts';
+import { loadPrices, toPrices } from './prices.ts';
 import { check, createConfigError, MAX_PROBLEMS, type Problem, suggestChoice } from './problems.ts';
 import {
   commonTarget,
@@ -95,13 +97,15 @@ export async function loadConfig(file: string, setup: Setup, { isUntrusted = fal
   if (problems.length) throw createError();
 
   const resolve = (relative: string): string => resolvePath(relative, { env: setup.env, cwd: dirname(path) });
+  const prices = await loadTargetPrices(top, sections, resolve, problems);
+  if (problems.length) throw createError();
   const getSettingSpecs = ({ provider }: TargetSection): readonly SettingSpec[] =>
     providers.find(({ name }) => name === provider)?.settings ?? [];
   return {
     path,
     resolve,
     providers,
-    targets: sections.map((section) => ({
+    targets: sections.map((section, index) => ({
       name: section.name,
       provider: section.provider,
       settings: pickSettings(section, getSettingSpecs(section), resolve),
@@ -109,6 +113,7 @@ export async function loadConfig(file: string, setup: Setup, { isUntrusted = fal
       skip: section.skip,
       rate: toServiceMap(section.rate),
       concurrency: toServiceMap(section.concurrency),
+      prices: prices[index],
       sweep: section.sweep && toSweepPolicy(section.sweep, top),
     })),
     keep: top.keep ?? [],
@@ -163,6 +168,27 @@ async function loadProviders(
     }
   }
   return providers;
+}
+
+/** Returns each target's price list. Totals span the targets, so all the lists must have one currency. */
+async function loadTargetPrices(
+  top: ConfigFile,
+  targets: readonly TargetSection[],
+  resolve: Config['resolve'],
+  problems: Problem[],
+): Promise<(Prices | undefined)[]> {
+  const shared =
+    typeof top.prices === 'string' ? await loadPrices(resolve(top.prices)) : top.prices && toPrices(top.prices);
+  const lists: (Prices | undefined)[] = [];
+  for (const { prices } of targets) lists.push(prices === undefined ? shared : await loadPrices(resolve(prices)));
+  const currency = (shared ?? lists.find(Boolean))?.currency;
+  if (currency === undefined) return lists;
+  for (const [index, list] of lists.entries()) {
+    const message = `is in ${list?.currency}, but another price list is in ${currency}. Use one currency for all targets`;
+    if (list && list.currency !== currency) problems.push({ path: ['targets', index, 'prices'], message });
+  }
+  // A target without a list has no rates, so that a total says that its resources have no price.
+  return lists.map((list) => list ?? { currency });
 }
 
 function checkTarget(

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DEFAULT_LIMITS } from '../core/sweep/types.ts';
 import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
+import { priceList } from './prices.ts';
 import { positiveNumber, duration, filePath, flag, oneOf, secret, text, integer } from './values.ts';
 
 const NOTICE_EVENTS = ['marked', 'spared', 'destroyed', 'blocked', 'failing', 'orphaned', 'pruned'] as const;
@@ -144,6 +145,11 @@ export const commonTarget = z.strictObject({
   concurrency: byService(integer(1))
     .optional()
     .describe('The most requests in flight at once. Give one number for every service, or a map as for `rate`.'),
+  prices: filePath
+    .optional()
+    .describe(
+      "The path of this target's own price list, which replaces the top-level `prices`. It must have the same currency.",
+    ),
   sweep: sweep
     .optional()
     .describe(
@@ -332,6 +338,12 @@ export const configFile = z.strictObject({
   state: state.optional().describe('Where sweeps store their state and the journal.'),
   notify: z.array(webhook).nullish().describe('Webhooks that receive notices from sweeps.'),
   owners: owners.prefault({}).describe('What notices say about the owners of clusters.'),
+  prices: z
+    .union([filePath, priceList])
+    .optional()
+    .describe(
+      'A price list, or the path of a file that holds one, like `--prices`. Audits, plans, notices and metrics then show monthly costs.',
+    ),
   schedule: z
     .union([text, schedule])
     .optional()

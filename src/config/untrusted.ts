@@ -8,7 +8,7 @@ import type { ProviderEntry } from '../plugin/index.ts';
 import type { Problem } from './problems.ts';
 import type { ConfigFile, TargetSection } from './schema.ts';
 
-const SAFE_TOP_KEYS = ['version', 'targets', 'keep', 'limits', 'owners', 'schedule', 'daemon'];
+const SAFE_TOP_KEYS = ['version', 'targets', 'keep', 'limits', 'owners', 'prices', 'schedule', 'daemon'];
 const SAFE_TARGET_KEYS = ['name', 'provider', 'skip', 'rate', 'concurrency', 'sweep'];
 /**
  * OpenStack's login reads these files from the current folder and merges them with the user's own. Together with a
@@ -32,6 +32,8 @@ export function findUnsafeKeys(
 ): Problem[] {
   return [
     ...listOtherKeys(top, SAFE_TOP_KEYS).map((key) => refuseKey([key])),
+    // A path could name any of the user's files, and an error would quote its keys.
+    ...(typeof top.prices === 'string' ? [refuseKey(['prices'])] : []),
     ...targets.flatMap((target, index) => findUnsafeTargetKeys(target, ['targets', index], providers, folder)),
   ];
 }

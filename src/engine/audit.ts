@@ -1,5 +1,4 @@
 import { auditInventory, type AuditRequest } from '../core/audit/scan.ts';
-import { addClusterStatus } from '../core/audit/status.ts';
 import type { AuditPart } from '../core/audit/types.ts';
 import type { Ownership } from '../core/ownership/ownership.ts';
 import { gatherFacts, type OutsideFacts } from './guards/facts.ts';
@@ -12,11 +11,9 @@ export function auditScan(
   request: AuditRequest,
   outside?: OutsideFacts,
 ): AuditPart {
-  const { description, skipped, quirks, kinds, wording } = target;
+  const { description, skipped, quirks, kinds, wording, prices } = target;
   const facts = gatherFacts(target, ownership, outside);
-  const part = auditInventory(facts, { target: description, skipped, quirks, kinds, wording }, request);
-  addClusterStatus(part, facts, request.ownerTags);
-  return part;
+  return auditInventory(facts, { target: description, skipped, quirks, kinds, wording, prices }, request);
 }
 
 /** Describes a target whose login or scan failed. It is reported as one failed listing that covers everything. */
@@ -34,6 +31,8 @@ export function describeUnreachedTarget(
     leaks: [],
     orphans: [],
     unowned: [],
+    untagged: [],
+    groups: [],
     quotas: [],
   };
 }

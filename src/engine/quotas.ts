@@ -9,7 +9,7 @@ const QUOTA_TIMEOUT_MS = 30_000;
 
 /**
  * Adds the quotas to an audit, and never rejects. With `onlyIfLeaking`, a service's quotas are read only if the audit
- * found a leak or an orphan among that service's kinds.
+ * found a leak, an orphan or an idle resource among that service's kinds.
  */
 export async function addQuotas(
   target: Target,
@@ -18,7 +18,7 @@ export async function addQuotas(
   signal: AbortSignal,
   onlyIfLeaking = false,
 ): Promise<AuditPart> {
-  const kinds = new Set([...part.leaks, ...part.orphans].map(({ kind }) => kind));
+  const kinds = new Set([...part.leaks, ...part.orphans, ...part.unowned].map(({ kind }) => kind));
   const leaking = new Set(target.kinds.flatMap(({ name, service }) => (kinds.has(name) ? service : [])));
   const sources = target.quotaSources().filter(({ service }) => !onlyIfLeaking || leaking.has(service));
   const warnings = new Set<string>();

@@ -1,9 +1,11 @@
+import { addPrices } from '../core/cost/plan.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import { describeRefusal } from '../core/plan/refusal.ts';
 import { combineReports } from '../core/reports/combine.ts';
 import { listEntries } from '../core/reports/describe.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { concludeRun } from '../core/reports/outcome.ts';
+import type { Resource } from '../plugin/index.ts';
 import { ApprovedList } from './approved-list.ts';
 import type { Ending } from './execute/rounds.ts';
 import type { Group, Operation, RunPlan } from './operation.ts';
@@ -48,7 +50,7 @@ export class Reporter {
   }
 
   #describeGroup(group: Group, ending?: Ending): Report {
-    const { description, userMarks, skipped, wording } = this.#target;
+    const { description, userMarks, skipped, wording, prices } = this.#target;
     const forecast = group.forecast ?? group.plan;
     const plan = ending?.plan ?? forecast;
     const { inventory } = plan.ownership;
@@ -78,7 +80,11 @@ export class Reporter {
       resources,
     };
     const annotated = group.annotate?.(report, plan, ending?.run) ?? report;
-    return this.#approved?.addDrift(annotated, forecast, wording) ?? annotated;
+    const whole = this.#approved?.addDrift(annotated, forecast, wording) ?? annotated;
+    // What has been deleted is only in the first scan.
+    const findResource = (key: string): Resource | undefined =>
+      inventory.get(key) ?? forecast.ownership.inventory.get(key);
+    return prices && !plan.tags ? addPrices(whole, prices, findResource) : whole;
   }
 
   #combine(type: Report['type'], parts: Report[]): Report {

@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import type { Prices } from '../core/cost/prices.ts';
 import { InventoryIndex } from '../core/inventory.ts';
 import { type UserMarks, addUserClaims } from '../core/names/user-marks.ts';
 import type { Wording } from '../core/phrase.ts';
@@ -32,6 +33,7 @@ export interface TargetOptions {
   limits(service: string): ServiceLimits;
   skip?: readonly string[];
   userMarks?: UserMarks;
+  prices?: Prices;
   /** Redacts secrets in text that came from a cloud. */
   redact(text: string): string;
   wording: Wording;
@@ -85,6 +87,10 @@ export class Target {
 
   get kinds(): readonly Kind[] {
     return this.#options.session.kinds;
+  }
+
+  get prices(): Prices | undefined {
+    return this.#options.prices;
   }
 
   get address(): Session['address'] {

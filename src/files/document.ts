@@ -17,8 +17,8 @@ export interface Document {
 const origins = new WeakMap<object, { where: Document['where']; keys: KeyPath }>();
 
 /** Reads a YAML or JSON file that a person or another tool wrote. */
-export async function loadDocument(path: string): Promise<Document> {
-  return parseDocument(await readText(path, MAX_DOCUMENT_BYTES), path);
+export async function loadDocument(path: string, maxBytes = MAX_DOCUMENT_BYTES): Promise<Document> {
+  return parseDocument(await readText(path, maxBytes), path);
 }
 
 /** Like `loadDocument`, for bytes that are not in a file, such as a Secret's. Errors refer to them by `name`. */

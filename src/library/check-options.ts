@@ -51,9 +51,17 @@ const OPTIONS = {
     cwd: text,
     log: anything,
     journal: text,
+    prices: text,
     ...limit,
   },
-  audit: { ...naming, kubeconfigs, olderThanMs: milliseconds, minAgeMs: milliseconds },
+  audit: {
+    ...naming,
+    kubeconfigs,
+    olderThanMs: milliseconds,
+    minAgeMs: milliseconds,
+    requiredTags: list,
+    ownerTags: list,
+  },
   plan: { ...teardown, savePlan: text },
   destroy: teardown,
   prune: {

@@ -18,7 +18,7 @@ import { listKubeconfigOptions, toChoices } from '../kubernetes/kubeconfig-choic
 import { withReferences } from '../kubernetes/readers.ts';
 import { destroy } from '../operations/destroy/operation.ts';
 import { type DestroyOptions, parseDestroyOptions } from '../operations/destroy/request.ts';
-import { checkSingleId, parseNaming } from '../operations/input.ts';
+import { checkSingleId, parseNaming, parseRequiredTags } from '../operations/input.ts';
 import { extend, findExtensionEnd, keep, type ProtectRequest, unkeep } from '../operations/protect.ts';
 import { prune } from '../operations/prune/operation.ts';
 import { checkKubeconfigs, planOrphans } from '../operations/prune/plan.ts';
@@ -141,8 +141,10 @@ async function apply(login: Login, options: ApplyOptions): Promise<ClusterReport
 async function audit(login: Login, options: AuditOptions): Promise<AuditReport> {
   checkOptions('audit', options);
   const { target, runtime } = login;
-  const { kubeconfigs = [], olderThanMs = DEFAULT_OLDER_THAN_MS, minAgeMs } = options;
-  const request = { ...parseNaming(options, LIBRARY_WORDING), keep: options.keep, olderThanMs, minAgeMs };
+  const { kubeconfigs = [], olderThanMs = DEFAULT_OLDER_THAN_MS, minAgeMs, ownerTags } = options;
+  const naming = parseNaming(options, LIBRARY_WORDING);
+  const requiredTags = parseRequiredTags(options.requiredTags, naming.cluster, LIBRARY_WORDING);
+  const request = { ...naming, keep: options.keep, olderThanMs, minAgeMs, ownerTags, requiredTags };
   return login.call(options, (signal) =>
     withReferences(kubeconfigs, runtime, signal, async (readRoots) => {
       const inventory = await target.scan(signal);

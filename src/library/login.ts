@@ -1,3 +1,4 @@
+import { loadPrices } from '../config/prices.ts';
 import { writeFile } from 'node:fs/promises';
 import type { KeepPolicy } from '../core/keep.ts';
 import type { Operation } from '../engine/operation.ts';
@@ -57,7 +58,8 @@ export class Login {
     const secrets = new Secrets();
     const runtime = { env, cwd, providers, secrets, log: redactLog(options.log, secrets) };
     const journal = options.journal === undefined ? undefined : resolvePath(options.journal, runtime);
-    const spec = { provider: name, settings, clusterId, marks, skip, rate, concurrency };
+    const prices = options.prices === undefined ? undefined : await loadPrices(resolvePath(options.prices, runtime));
+    const spec = { provider: name, settings, clusterId, marks, skip, rate, concurrency, prices };
     return new Login(
       runtime,
       spec,

@@ -31,6 +31,8 @@ export interface ConnectOptions extends Limit {
   log?: Log;
   /** The path of a journal for `cloudreap history` to read. By default none is written. */
   journal?: string;
+  /** The path of a price list. Audits, plans and results then have monthly costs. */
+  prices?: string;
 }
 
 export interface KubeconfigOptions {
@@ -72,6 +74,10 @@ export interface AuditOptions
     Pick<OrphanOptions, 'cluster' | 'aliases' | 'olderThanMs' | 'keep'> {
   /** A cluster with no machine that is younger than this may be an install. By default one hour. */
   minAgeMs?: number;
+  /** The tag keys that every resource outside a cluster should have. Those that lack one are listed in `untagged`. */
+  requiredTags?: readonly string[];
+  /** The tag keys whose value names an owner. By default `owner`. */
+  ownerTags?: readonly string[];
 }
 
 export interface PruneOptions extends Limit, KubeconfigOptions, EventOptions, SaveOptions, OrphanOptions {

@@ -6,6 +6,9 @@ import { option, passOption, phrase, type Phrase, type Wording } from '../core/p
 import { UsageError } from '../plugin/index.ts';
 import { COMMAND_LINE_WORDING } from '../report/phrases.ts';
 
+/** Azure allows no more tags than this on a resource. */
+const MAX_REQUIRED_TAGS = 50;
+
 /** Throws a `UsageError` that names options as this reader knows them. */
 export function refuse(wording: Wording, problem: Phrase): never {
   throw new UsageError(wording.say(problem));
@@ -60,4 +63,26 @@ export function checkTag(tag: string, wording: Wording): void {
       wording,
       phrase`${subject} contains *, but ${option('tags')} does not support wildcards. Pass the exact tag`,
     );
+}
+
+/** Checks the tag keys that an audit requires of the resources outside clusters, and drops repeated ones. */
+export function parseRequiredTags(
+  keys: readonly string[] = [],
+  cluster: string | undefined,
+  wording = COMMAND_LINE_WORDING,
+): string[] {
+  const flag = option('requiredTags');
+  if (keys.length && cluster !== undefined)
+    refuse(
+      wording,
+      phrase`${flag} checks resources that belong to no cluster, so it cannot be combined with ${option('cluster')}. Remove one of the two`,
+    );
+  if (keys.length > MAX_REQUIRED_TAGS) refuse(wording, phrase`${flag} takes at most ${`${MAX_REQUIRED_TAGS}`} keys`);
+  const wrong = keys.find((key) => !key.trim() || /[=,*]/.test(key));
+  if (wrong !== undefined)
+    refuse(
+      wording,
+      phrase`${JSON.stringify(wrong)} is not a tag key. ${flag} takes each key separately, without a value or a wildcard`,
+    );
+  return [...new Map(keys.map((key) => [key.trim().toLowerCase(), key.trim()])).values()];
 }

@@ -253,6 +253,11 @@ export interface Kind<Data = unknown> {
   inspect?(resource: Resource<Data>, signal: AbortSignal): Promise<Inspection>;
   /** Set this if the scan reports `Resource.idle` for this kind. `prune --unowned` handles only such kinds. */
   reportsIdle?: boolean;
+  /**
+   * Matches the keys in `Resource.labels` that the cloud or its tools write by themselves. A resource that has only such
+   * keys counts as untagged.
+   */
+  systemTags?: RegExp;
   /** Lets `repair` write the ownership tag that `Resource.missingMark` reports as missing. */
   mark?: Marker<Data>;
   /** Lets `extend`, `keep` and `unkeep` write and remove their tags on this kind. */

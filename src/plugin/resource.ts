@@ -119,8 +119,21 @@ export interface Resource<Data = unknown> {
   endpoint?: boolean;
   /** For a load balancer: the keys of the machines behind it, or of their ports. */
   backends?: string[];
-  /** If the resource looks unused, the reason why. An audit lists idle resources that no cluster claims. */
+  /**
+   * If nothing is attached to the resource, the words that say so. If no cluster claims it, an audit lists it as idle,
+   * and `prune --unowned` may delete it. Use `idleUnlessUsed` for anything that is less certain.
+   */
   idle?: string;
+  /**
+   * Set this if the resource does no work of its own, like a network, an image or a stopped server. An audit lists it as
+   * idle unless a resource that is in use depends on it. No command deletes a resource because of this field.
+   */
+  idleUnlessUsed?: Idleness;
+  /**
+   * The latest time at which the resource can have been in use, if it is idle now, in the format of `createdAt`. Leave
+   * it out if the cloud does not record that.
+   */
+  idleSince?: string;
   /**
    * The ownership tag that the resource's creator should have set but did not. If a cluster owns the resource, an audit
    * lists it as a leak, because a teardown by tag would miss it.
@@ -129,6 +142,8 @@ export interface Resource<Data = unknown> {
   /** The tool that probably created the resource, such as `machine-api`. */
   producer?: string;
   usage?: Usage;
+  /** What a price list needs to know besides `kind` and `usage`. */
+  billing?: Billing;
   /** What a cluster's controllers created the resource for. A resource without a purpose is never an orphan. */
   purpose?: Purpose;
   /**
@@ -376,7 +391,29 @@ export interface Protection {
   remedy: string;
 }
 
-/** How much quota a resource uses. */
+/**
+ * A resource is in use if something that is in use links to it with `uses`, `keeps` or `dies-with`, or is an attachment
+ * in it. It also counts as in use if one of the listings in its `needs` has failed.
+ */
+export interface Idleness {
+  /** What an audit prints if nothing uses the resource, such as "no server was created from it". */
+  evidence: string;
+  /** The keys of further resources that it serves, as a router serves its subnets. It is in use if one of them is. */
+  serves?: string[];
+}
+
+export interface Billing {
+  /** For a machine: its flavor or size, as a price list names it. */
+  flavor?: string;
+  /** How many machines of that flavor the resource stands for. The default is one. */
+  count?: number;
+  /** Set this if the machine has given its cores and memory back, so that the cloud does not charge for them. */
+  isDeallocated?: boolean;
+  /** For storage: its volume type or SKU. */
+  diskType?: string;
+}
+
+/** How much quota or storage a resource uses. */
 export interface Usage {
   cores?: number;
   ramMb?: number;

@@ -13,6 +13,7 @@ const IRREGULAR_FLAGS: Readonly<Record<string, string>> = {
   kubeconfigs: '--kubeconfig',
   marks: '--mark',
   olderThanMs: '--older-than',
+  requiredTags: '--require-tag',
   states: '--state',
   tags: '--tag',
 };

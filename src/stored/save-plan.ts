@@ -42,6 +42,7 @@ export function toSavedPlan<Request extends KeepPolicy>(
     request: plan.save?.() ?? request,
     outcome,
     gaps,
-    resources,
+    // Prices take no part in what is approved, and an earlier release would not know their fields.
+    resources: resources.map(({ monthlyCost: _cost, missingRates: _rates, ...entry }) => entry),
   };
 }

@@ -230,8 +230,14 @@ export class Sweeper {
       },
       async onJudged({ target, ownership, sources, outside }, result): Promise<AuditPart | undefined> {
         if (!setup.audits) return undefined;
-        const { minAgeMs, prune } = spec.sweep;
-        const request = { now: Date.now(), minAgeMs, olderThanMs: prune?.olderThanMs, flags: setup.flagsFor(spec) };
+        const { minAgeMs, prune, ownerTags } = spec.sweep;
+        const request = {
+          now: Date.now(),
+          minAgeMs,
+          olderThanMs: prune?.olderThanMs,
+          flags: setup.flagsFor(spec),
+          ownerTags,
+        };
         const audit = omitDeleted(auditScan(target, ownership, request, outside), result);
         const all = await sources.addOthers(outside, ownership, listSuggested(audit), lifetime).catch(() => outside);
         guardSuggestions(audit, gatherFacts(target, ownership, all), minAgeMs);

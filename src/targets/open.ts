@@ -1,3 +1,4 @@
+import type { Prices } from '../core/cost/prices.ts';
 import { readUserClaims, type UserMarks } from '../core/names/user-marks.ts';
 import { Target, type TargetOptions } from '../engine/target.ts';
 import { decodeDocument, loadDocument, locate } from '../files/document.ts';
@@ -40,6 +41,7 @@ export interface TargetSpec extends UserMarks {
   /** `rate` and `concurrency` are keyed by service name, or by `EVERY_SERVICE`. */
   rate?: Readonly<Record<string, number>>;
   concurrency?: Readonly<Record<string, number>>;
+  prices?: Prices;
   clusterId?: string;
   metadata?: Readonly<Record<string, unknown>>;
 }
@@ -95,6 +97,7 @@ export async function prepareProvider(
         limits,
         skip,
         userMarks,
+        prices: spec.prices,
         redact: (text) => runtime.secrets.redact(text),
         wording: runtime.wording ?? COMMAND_LINE_WORDING,
         counts: () => transport.counts(),

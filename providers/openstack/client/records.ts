@@ -25,7 +25,7 @@ export interface Server extends BaseRecord {
   locked_reason?: Text;
   /** This is empty if the server boots from a volume. */
   image?: { id?: string } | '' | null;
-  flavor?: { vcpus?: number; ram?: number };
+  flavor?: { vcpus?: number; ram?: number; original_name?: string };
   fault?: { message?: string };
   'OS-EXT-STS:task_state'?: Text;
   'os-extended-volumes:volumes_attached'?: { id: string; delete_on_termination?: boolean }[];
@@ -37,6 +37,8 @@ export interface ServerGroup extends BaseRecord {
 
 export interface Network extends BaseRecord {
   subnets?: string[];
+  shared?: boolean;
+  'router:external'?: boolean;
 }
 
 export interface Subnet extends BaseRecord {
@@ -44,6 +46,10 @@ export interface Subnet extends BaseRecord {
   cidr?: string;
   gateway_ip?: Text;
   subnetpool_id?: Text;
+}
+
+export interface SubnetPool extends BaseRecord {
+  shared?: boolean;
 }
 
 export interface Route {
@@ -134,6 +140,7 @@ export interface Stored extends BaseRecord {
 
 export interface Volume extends Stored {
   bootable?: string;
+  volume_type?: Text;
   snapshot_id?: Text;
   attachments?: { server_id?: Text; device?: Text }[];
   volume_image_metadata?: { image_id?: string } | null;
@@ -159,14 +166,20 @@ export interface Backup extends Snapshot {
 export interface Image extends BaseRecord {
   owner?: Text;
   protected?: boolean;
+  visibility?: Text;
+  /** In bytes. */
+  size?: number | null;
 }
 
 export interface Container extends BaseRecord {
   /** Keys are in lower case. */
   metadata: Record<string, string>;
+  objectCount?: number;
+  bytes?: number;
 }
 
 export interface Share extends Stored {
+  share_type_name?: Text;
   snapshot_id?: Text;
   /** cloudreap adds this field from the project's resource locks. */
   lockId?: string;
@@ -201,7 +214,7 @@ export interface Records {
   'availability-zone': BaseRecord;
   network: Network;
   subnet: Subnet;
-  'subnet-pool': BaseRecord;
+  'subnet-pool': SubnetPool;
   router: Router;
   port: Port;
   trunk: Trunk;

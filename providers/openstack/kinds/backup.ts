@@ -7,7 +7,7 @@ import { readClaims } from '../marks/claims.ts';
 import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import type { Scan } from '../scan/context.ts';
 import type { Derivation, Listings } from '../scan/listings.ts';
-import { linkTo, type OpenStackKind } from './shared/kind.ts';
+import { idleIf, linkTo, type OpenStackKind } from './shared/kind.ts';
 import { createStorageActions, type LastRead, listStored, showStored, type Store } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'backup', plural: 'backups', singular: 'backup' };
@@ -114,6 +114,12 @@ function describe(listings: Listings, record: Backup): Resource<LastRead> {
     claims: readClaims('backup', record),
     links: linkTo('uses', 'backup', [listings.derive(indexBases).get(record)]),
     holdsData: true,
+    idleUnlessUsed: idleIf(
+      listings.has('volume'),
+      listings.get('volume', record.volume_id) ? 'its volume is idle' : 'its volume no longer exists',
+      [resourceKey('volume', record.volume_id)],
+    ),
+    usage: { diskGb: record.size },
     purpose: { type: 'copy', copyOf: resourceKey('volume', record.volume_id) },
     data: {},
   };

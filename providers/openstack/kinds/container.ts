@@ -15,7 +15,7 @@ import { listNamePages, ObjectRemover, parseMetadata } from '../client/swift.ts'
 import { readClaims } from '../marks/claims.ts';
 import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import type { Scan } from '../scan/context.ts';
-import type { OpenStackKind } from './shared/kind.ts';
+import { idleIf, type OpenStackKind, toDiskUsage } from './shared/kind.ts';
 
 /** Swift is eventually consistent, so an emptied container can refuse deletion for a while. */
 const LAG_PATIENCE_MS = 30_000;
@@ -32,6 +32,9 @@ export const container: OpenStackKind = {
       userTags: 'caseless',
       links: [],
       holdsData: true,
+      // Swift does not record reads, so a container that holds objects may be in use.
+      idleUnlessUsed: idleIf(record.objectCount === 0, 'it is empty'),
+      usage: toDiskUsage(record.bytes),
       data: undefined,
     })),
   actions(api) {
@@ -62,7 +65,11 @@ function describeFresh(record: Container): FreshFacts[] {
 function toRecord(name: string, headers: HttpReply['headers']): Container {
   const created = new Date(Number(headers['x-timestamp']) * 1000);
   const createdAt = created.getTime() > 0 ? created.toISOString() : undefined;
-  return { id: name, name, metadata: parseMetadata(headers), created_at: createdAt };
+  const contents = {
+    objectCount: Number(headers['x-container-object-count']),
+    bytes: Number(headers['x-container-bytes-used']),
+  };
+  return { id: name, name, metadata: parseMetadata(headers), created_at: createdAt, ...contents };
 }
 
 async function show(api: Api, name: string, signal: AbortSignal): Promise<Container | undefined> {

@@ -19,7 +19,7 @@ import { describeServicePurpose, isServiceAddress } from '../marks/services.ts';
 import type { Cloud } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { findBorrowersOfPort, findLoadBalancersWithVip } from '../scan/topology.ts';
-import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import {
   createNeutronActions,
   describeFreshWithRevision,
@@ -120,6 +120,9 @@ function describe(listings: Listings, record: FloatingIp): Resource<NeutronData>
     needs: requireListings({ port: record.port_id, 'port-forwarding': forwards }),
     missingMark: findMissingTag('floating-ip', record),
     idle: isUsed ? undefined : 'it is not attached to anything',
+    idleUnlessUsed: idleIf(port && !isOnBorrowedPort, 'it is attached to a server or load balancer that is idle'),
+    // Disassociating an address updates it.
+    idleSince: isUsed ? undefined : facts.changedAt,
     usage: { floatingIps: 1 },
     purpose:
       describeServicePurpose([description], { recordedAs: 'address', ...describeBinding(record, loadBalancers[0]) }) ??

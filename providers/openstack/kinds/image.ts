@@ -1,10 +1,12 @@
 import {
   type FreshFacts,
   hasStatus,
+  type Idleness,
   isRecord,
   type Link,
   quoteArgument,
   type Resource,
+  resourceKey,
   type StepContext,
 } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
@@ -14,9 +16,9 @@ import type { Image, Server, Volume } from '../client/records.ts';
 import { readClaims, readTags } from '../marks/claims.ts';
 import { readCommonFacts } from '../marks/facts.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
-import type { Derivation, Listings } from '../scan/listings.ts';
+import { type Derivation, indexBy, type Listings } from '../scan/listings.ts';
 import { SERVERS } from './server.ts';
-import { linkFrom, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkFrom, type OpenStackKind, requireListings, toDiskUsage } from './shared/kind.ts';
 import { createTagLabeller } from './shared/labellers.ts';
 
 interface Data {
@@ -33,6 +35,9 @@ const OWN_FIELD =
 export const image: OpenStackKind<Data> = {
   name: 'image',
   service: 'image',
+  // The CLI, Nova and image builders write these properties, which say how to boot the image and not whose it is.
+  systemTags:
+    /^(owner_specified\.|hw_|img_|vmware_|image_|boot_roles$|base_image_ref$|instance_uuid$|owner_(user|project)_name$|(owner|user)_id$|(kernel|ramdisk)_id$|architecture$|hypervisor_type$|description$|bdm_v2$|block_device_mapping$|root_device_name$|signature_verified$)/,
   lists: { image: list },
   describe: (listings) => listings.all('image').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
@@ -86,8 +91,22 @@ function describe(listings: Listings, record: Image): Resource<Data> {
         ? facts.claims.some(({ cluster }) => othersBootFromVolumes(listings, cluster))
         : listings.derive(listClustersBootingFromVolumes).size,
     }),
+    idleUnlessUsed: describeIdleness(listings, record),
+    usage: toDiskUsage(record.size),
     data: { isActive: record.status === 'active', ...readable },
   };
+}
+
+const findVolumesFromImage = indexBy('volume', (volume) => [volume.volume_image_metadata?.image_id]);
+
+/** Any project may boot a public or community image. Only a volume shows which image its server was booted from. */
+function describeIdleness(listings: Listings, { id, visibility }: Image): Idleness | undefined {
+  const isEveryUserListed = listings.has('volume') || !listings.derive(listClustersBootingFromVolumes).size;
+  return idleIf(
+    isEveryUserListed && visibility !== 'public' && visibility !== 'community',
+    'no running server in this project was created from it',
+    findVolumesFromImage(listings, id).map((volume) => resourceKey('volume', volume.id)),
+  );
 }
 
 /** Collects the tagged cluster of each server that boots from a volume. An untagged server adds undefined. */

@@ -2,6 +2,7 @@ import {
   CloudError,
   type FreshFacts,
   hasStatus,
+  type Idleness,
   type Inheritance,
   type Inspection,
   type Labeller,
@@ -149,10 +150,17 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
       secret: mayHaveSecrets(record) && !isNamed,
       'secret-user': mayHaveSecrets(record),
     }),
+    idleUnlessUsed: describeIdleness(listings, record),
     usage: { loadBalancers: 1 },
     purpose: isForAService(record) ? describePurpose(listings, record) : undefined,
     data: undefined,
   };
+}
+
+/** A member that has no port here, such as a bare-metal host, may be serving. */
+function describeIdleness(listings: Listings, record: LoadBalancer): Idleness | undefined {
+  if (record.pools?.length === 0) return { evidence: 'it has no members' };
+  return undefined;
 }
 
 function describePurpose(listings: Listings, record: LoadBalancer): Purpose | undefined {

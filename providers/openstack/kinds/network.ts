@@ -5,7 +5,8 @@ import { readClaims, readHints } from '../marks/claims.ts';
 import { readCommonFacts } from '../marks/facts.ts';
 import { findMissingTag } from '../marks/producers.ts';
 import type { Cloud } from '../scan/context.ts';
-import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { isOfferedToOthers } from '../scan/topology.ts';
+import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import {
   createBatchReader,
   createNeutronActions,
@@ -32,6 +33,7 @@ function describe(record: Network): Resource<NeutronData> {
     links: linkTo('keeps', 'subnet', record.subnets, { sameCluster: true }),
     needs: requireListings({ subnet: true, port: true }),
     missingMark: findMissingTag('network', record),
+    idleUnlessUsed: idleIf(!isOfferedToOthers(record), 'nothing that is in use is connected to it'),
     role: 'network',
     data: { revision: record.revision_number },
   };

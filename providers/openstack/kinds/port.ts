@@ -1,4 +1,4 @@
-import { type Inheritance, type Link, type Purpose, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type Idleness, type Inheritance, type Link, type Purpose, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Port, readProjectId } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
 import { isLocal, readClaims, readHints } from '../marks/claims.ts';
@@ -25,7 +25,7 @@ import {
   listSubnetIds,
   TRUNK_IN_USE,
 } from '../scan/topology.ts';
-import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import {
   createNeutronActions,
   describeFreshWithRevision,
@@ -38,6 +38,8 @@ import {
 } from './shared/neutron.ts';
 
 const MAX_NETWORKS_PER_QUERY = 50;
+const SUBPORT_IDLENESS: Idleness = { evidence: 'its trunk is not used by a running server' };
+const SERVER_PORT_IDLENESS: Idleness = { evidence: 'its server is not running' };
 
 const listAllowedAddresses = (record: Port): string[] =>
   (record.allowed_address_pairs ?? []).map(({ ip_address }) => ip_address.replace(/\/(32|128)$/, ''));
@@ -154,6 +156,9 @@ function describe(listings: Listings, record: Port): Resource<NeutronData> {
         ? findMissingTag('port', record, server ?? findTrunksWithSubport(listings, record.id)[0])
         : undefined,
     idle: vanished ? `its ${vanished} does not exist` : unboundReason,
+    idleUnlessUsed: isOrdinary ? describeIdleness(listings, record) : undefined,
+    // Unbinding a port updates it.
+    idleSince: unboundReason && facts.changedAt,
     urgent: isControlPlane(server?.name),
     purpose:
       isOrdinary && !isBorrowed && !isEgress && !isSpare('port', record)
@@ -162,6 +167,15 @@ function describe(listings: Listings, record: Port): Resource<NeutronData> {
     // Deleting a trunk raises its ports' revisions, so none is recorded. Until then, Neutron refuses to delete them.
     data: { revision: inTrunk ? undefined : record.revision_number, ...(!isOwn && { isInOtherProject: true }) },
   };
+}
+
+function describeIdleness(listings: Listings, record: Port): Idleness | undefined {
+  if (findTrunksWithSubport(listings, record.id).length) return SUBPORT_IDLENESS;
+  if (findServerOfPort(listings, record)) return SERVER_PORT_IDLENESS;
+  return idleIf(
+    findTrunksOnParent(listings, record.id).length && isIdle(listings, record),
+    'it is the parent of a trunk, and is not attached to anything',
+  );
 }
 
 function describePurpose(listings: Listings, record: Port): Purpose | undefined {

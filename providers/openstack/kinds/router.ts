@@ -1,11 +1,11 @@
-import { type Claim, type Inheritance, resourceKey } from 'cloudreap/plugin';
+import { type Claim, type Idleness, type Inheritance, resourceKey } from 'cloudreap/plugin';
 import type { Router } from '../client/records.ts';
 import { readClaims, readHints } from '../marks/claims.ts';
 import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import { findMissingTag, listRouterClusters } from '../marks/producers.ts';
 import type { Listings } from '../scan/listings.ts';
-import { findPortsOfDevice, isRouterInterface } from '../scan/topology.ts';
-import { linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { findPortsOfDevice, isRouterInterface, listSubnetIds } from '../scan/topology.ts';
+import { idleIf, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { createNeutronActions, lacksExtension, listExtension, type NeutronData, ROUTERS } from './shared/neutron.ts';
 
 export const router: OpenStackKind<NeutronData> = {
@@ -20,6 +20,7 @@ export const router: OpenStackKind<NeutronData> = {
       links: linkTo('uses', 'network', [record.external_gateway_info?.network_id]),
       needs: requireListings({ port: true }),
       missingMark: findMissingTag('router', record),
+      idleUnlessUsed: describeIdleness(listings, record),
       // No revision is recorded, because earlier steps raise it, and Neutron keeps raising it for a while after them.
       data: {},
     })),
@@ -28,6 +29,16 @@ export const router: OpenStackKind<NeutronData> = {
       readFreshFacts('router', fresh, readClaimsAndHints(fresh)),
     ]),
 };
+
+/** The users of another project's subnet are not listed, so a router that connects one counts as in use. */
+function describeIdleness(listings: Listings, { id }: Router): Idleness | undefined {
+  const subnets = findPortsOfDevice(listings, id).filter(isRouterInterface).flatMap(listSubnetIds);
+  return idleIf(
+    subnets.every((subnet) => listings.get('subnet', subnet)),
+    subnets.length ? 'it connects only idle subnets' : 'it is not connected to any subnet',
+    subnets.map((subnet) => resourceKey('subnet', subnet)),
+  );
+}
 
 function readClaimsAndHints(record: Router): Claim[] {
   return [...readClaims('router', record), ...readHints('router', record)];

@@ -9,7 +9,7 @@ import { describeGroupPurpose, isServiceGroup } from '../marks/services.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { findPortsInGroup } from '../scan/topology.ts';
-import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import {
   type Collection,
   createNeutronActions,
@@ -58,6 +58,10 @@ function describe(listings: Listings, record: SecurityGroup): Resource<NeutronDa
     needs: requireListings({ port: true }),
     missingMark: findMissingTag('security-group', record),
     idle: ports.length || isDefault || !listings.has('port') ? undefined : 'it is not used by any port',
+    idleUnlessUsed: idleIf(
+      ports.length && !ports.some((port) => listBorrowingTags('port', port).length),
+      'it is used only by idle ports',
+    ),
     purpose: describeGroupPurpose(record),
     data: { revision: record.revision_number },
   };

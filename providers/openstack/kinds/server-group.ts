@@ -6,7 +6,7 @@ import { readCommonFacts } from '../marks/facts.ts';
 import { MACHINES } from '../marks/machines.ts';
 import type { Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
-import { linkFrom, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkFrom, type OpenStackKind, requireListings } from './shared/kind.ts';
 
 const GROUPS = {
   path: '/os-server-groups',
@@ -93,6 +93,10 @@ function describe(listings: Listings, record: ServerGroup): Resource {
     links: linkFrom('server', members, 'keeps', facts.key),
     needs: requireListings({ server: members.some((id) => !listings.get('server', id)) }),
     idle: members.length ? undefined : 'it has no members',
+    idleUnlessUsed: idleIf(
+      members.every((id) => listings.get('server', id)),
+      'none of its members is running',
+    ),
     data: undefined,
   };
 }

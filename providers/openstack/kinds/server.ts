@@ -24,7 +24,7 @@ import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { findUnboundPorts, inheritFromPorts, listBoundPorts } from '../scan/machines.ts';
 import { findPortsOfDevice, isServerPort } from '../scan/topology.ts';
-import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { createServerLabeller } from './shared/labellers.ts';
 import { createMetadataMarker } from './shared/metadata.ts';
 import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.ts';
@@ -202,7 +202,11 @@ function describe(listings: Listings, record: Server): Resource<Data> {
     running: isRunning(record),
     purpose: { type: 'machine' },
     urgent: isControlPlane(name),
+    idleUnlessUsed: idleIf(!isRunning(record) && !record['OS-EXT-STS:task_state'], `its status is ${record.status}`),
+    // Stopping a server updates it, so it has not run since its last update.
+    idleSince: isRunning(record) ? undefined : parseTime(record.updated),
     usage: { cores: flavor?.vcpus, ramMb: flavor?.ram },
+    billing: { flavor: flavor?.original_name, isDeallocated: record.status === 'SHELVED_OFFLOADED' },
     data: buildData(record, listings.has('volume')),
   };
 }

@@ -64,6 +64,7 @@ function describe(record: Share): Resource<LastRead> {
     holdsData: true,
     handles: record.name ? [`share ${record.name}`] : undefined,
     usage: { diskGb: record.size },
+    billing: { diskType: record.share_type_name ?? undefined },
     purpose: describePersistentVolume(record),
     data: {},
   };

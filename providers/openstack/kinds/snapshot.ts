@@ -3,18 +3,21 @@ import type { Snapshot } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
 import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import { findMissingTag, findStorageDriver } from '../marks/producers.ts';
-import { linkTo, type OpenStackKind } from './shared/kind.ts';
+import { indexBy, type Listings } from '../scan/listings.ts';
+import { idleIf, linkTo, type OpenStackKind } from './shared/kind.ts';
 import { createMetadataLabeller } from './shared/labellers.ts';
 import { createMetadataMarker } from './shared/metadata.ts';
 import { createStorageActions, type LastRead, listStored, type Store } from './shared/storage.ts';
 
 const STORE: Store = { scope: 'snapshot', plural: 'snapshots', singular: 'snapshot' };
 
+const findVolumesFromSnapshot = indexBy('volume', (volume) => [volume.snapshot_id]);
+
 export const snapshot: OpenStackKind<LastRead> = {
   name: 'snapshot',
   service: 'block-storage',
   lists: { snapshot: ({ api, cloud, signal }) => listStored<Snapshot>(api, cloud, STORE, signal) },
-  describe: (listings) => listings.all('snapshot').map(describe),
+  describe: (listings) => listings.all('snapshot').map((record) => describe(listings, record)),
   actions: (api, cloud) => ({
     ...createStorageActions<Snapshot>(api, cloud, STORE, {
       describe: (fresh) => readFreshFacts('snapshot', fresh, readClaims('snapshot', fresh)),
@@ -24,7 +27,7 @@ export const snapshot: OpenStackKind<LastRead> = {
   }),
 };
 
-function describe(record: Snapshot): Resource<LastRead> {
+function describe(listings: Listings, record: Snapshot): Resource<LastRead> {
   const facts = readCommonFacts('snapshot', record);
   const isCsi = findStorageDriver('snapshot', record) === 'csi';
   return {
@@ -34,6 +37,13 @@ function describe(record: Snapshot): Resource<LastRead> {
     links: linkTo('uses', 'volume', [record.volume_id]),
     missingMark: findMissingTag('snapshot', record),
     holdsData: true,
+    idleUnlessUsed: idleIf(
+      listings.has('volume'),
+      'neither its volume nor a volume that was created from it is in use',
+      [record.volume_id, ...findVolumesFromSnapshot(listings, record.id).map(({ id }) => id)].map((id) =>
+        resourceKey('volume', id),
+      ),
+    ),
     usage: { diskGb: record.size },
     purpose: { type: 'copy', copyOf: resourceKey('volume', record.volume_id) },
     data: {},

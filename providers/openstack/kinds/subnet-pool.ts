@@ -1,7 +1,7 @@
 import { readClaims } from '../marks/claims.ts';
 import { readCommonFacts } from '../marks/facts.ts';
 import { findMissingTag } from '../marks/producers.ts';
-import { type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, type OpenStackKind, requireListings } from './shared/kind.ts';
 import {
   type Collection,
   createNeutronActions,
@@ -26,6 +26,7 @@ export const subnetPool: OpenStackKind<NeutronData> = {
       links: [],
       needs: requireListings({ subnet: true }),
       missingMark: findMissingTag('subnet-pool', record),
+      idleUnlessUsed: idleIf(!record.shared, 'no subnet that is in use was allocated from it'),
       data: { revision: record.revision_number },
     })),
   actions: (_api, cloud) =>

@@ -5,7 +5,8 @@ import { readCommonFacts } from '../marks/facts.ts';
 import { findMissingTag } from '../marks/producers.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
-import { linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { isOfferedToOthers } from '../scan/topology.ts';
+import { idleIf, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import {
   createNeutronActions,
   describeFreshWithRevision,
@@ -44,6 +45,7 @@ async function list(scan: Scan): Promise<Subnet[]> {
 }
 
 function describe(listings: Listings, record: Subnet): Resource<NeutronData> {
+  const network = listings.get('network', record.network_id);
   const inherits = [{ from: [resourceKey('network', record.network_id)], evidence: 'subnet of' }];
   return {
     ...readCommonFacts('subnet', record),
@@ -55,7 +57,8 @@ function describe(listings: Listings, record: Subnet): Resource<NeutronData> {
       ...linkTo('uses', 'subnet-pool', [record.subnetpool_id]),
     ],
     needs: requireListings({ network: true, port: true }),
-    missingMark: findMissingTag('subnet', record, listings.get('network', record.network_id)),
+    missingMark: findMissingTag('subnet', record, network),
+    idleUnlessUsed: idleIf(network && !isOfferedToOthers(network), 'nothing that is in use has an address on it'),
     data: { revision: record.revision_number },
   };
 }

@@ -19,7 +19,7 @@ import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { isTrunkRenamed } from '../scan/part-names.ts';
 import { findServerOfPort, isServerPort, TRUNK_IN_USE } from '../scan/topology.ts';
-import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { createTagLabeller } from './shared/labellers.ts';
 import {
   type Collection,
@@ -86,6 +86,7 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
       'security-group': hasLocalName,
     }),
     missingMark: findMissingTag('trunk', record, parent),
+    idleUnlessUsed: idleIf(parent, 'it is not used by a running server', [resourceKey('port', record.port_id)]),
     urgent: isControlPlane(server?.name),
     purpose: {
       type: 'machine-part',

@@ -1,6 +1,7 @@
 import {
   type Claim,
   type FreshFacts,
+  type Idleness,
   type Inheritance,
   PRUNE_KEY,
   type Purpose,
@@ -20,7 +21,7 @@ import type { Cloud } from '../scan/context.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
 import { findPortsOfMachine, inheritFromPorts } from '../scan/machines.ts';
 import { ATTACHED, deleteStaleAttachments, findReservations, listReservations } from './shared/attachments.ts';
-import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { createMetadataLabeller } from './shared/labellers.ts';
 import {
   createStorageActions,
@@ -48,6 +49,7 @@ export const volume: OpenStackKind<Data> = {
   name: 'volume',
   service: 'block-storage',
   reportsIdle: true,
+  systemTags: /^(attached_mode|readonly|src_backup_id)$/,
   lists: {
     volume: ({ api, cloud, signal }) => listStored<Volume>(api, cloud, VOLUMES, signal),
     attachment: listReservations,
@@ -209,10 +211,27 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     // A user who detaches and renames a root volume wants to keep its data.
     holdsData: !isRoot || (renamed && !booting),
     idle: record.status === 'available' ? 'it is not attached to a server' : undefined,
+    idleUnlessUsed: describeIdleness(listings, record, attachedTo),
+    // Detaching a volume updates it.
+    idleSince: attachedTo.length ? undefined : (facts.changedAt ?? facts.createdAt),
     usage: { diskGb: record.size },
+    billing: { diskType: record.volume_type ?? undefined },
     purpose: driver ? describePersistentVolume(record) : describePurpose(record, servers, { machine, isRoot, renamed }),
     data: { serversReadable: listings.has('server') },
   };
+}
+
+/** An attachment that names no listed server may be that of a bare-metal host, or of another project's server. */
+function describeIdleness(
+  listings: Listings,
+  { status }: Volume,
+  attachedTo: readonly (string | null | undefined)[],
+): Idleness | undefined {
+  if (!attachedTo.length) return idleIf(status === 'error', 'its status is error, and it is not attached to a server');
+  return idleIf(
+    attachedTo.every((id) => listings.get('server', id)),
+    'it is attached only to a server that is not running',
+  );
 }
 
 function describePurpose(

@@ -1,6 +1,6 @@
 // This file answers how ports connect a project's resources, which several kinds need to know.
 import { BlockList, isIPv6 } from 'node:net';
-import { type LoadBalancer, type Port, readProjectId, type Server } from '../client/records.ts';
+import { type LoadBalancer, type Network, type Port, readProjectId, type Server } from '../client/records.ts';
 import { indexBy, type Listings } from './listings.ts';
 import { readVipLoadBalancerId } from './octavia-ports.ts';
 
@@ -39,6 +39,11 @@ export function isOwnInterface(listings: Listings, port: Port): boolean {
     isRouterInterface(port) &&
     (router !== undefined || (!listings.has('router') && readProjectId(port) === listings.projectId))
   );
+}
+
+/** A shared or external network is there for other projects to use, whether or not one does at the moment. */
+export function isOfferedToOthers(network: Network | undefined): boolean {
+  return Boolean(network?.shared || network?.['router:external']);
 }
 
 export function isServerPort({ device_owner: owner, device_id: device }: Port): boolean {

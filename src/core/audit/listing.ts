@@ -1,8 +1,8 @@
-import type { AuditedCluster, AuditedTarget, AuditGap, AuditPart } from './types.ts';
+import type { AuditedCluster, AuditedTarget, AuditGap, AuditPart, ListedResource } from './types.ts';
 
 export type ListedCluster = Pick<
   AuditedCluster,
-  'target' | 'id' | 'state' | 'createdAt' | 'ageSeconds' | 'machines' | 'total' | 'owner' | 'protection'
+  'target' | 'id' | 'state' | 'createdAt' | 'ageSeconds' | 'machines' | 'total' | 'owner' | 'protection' | 'cost'
 >;
 
 /** The report of `cloudreap list`, exactly as `--format json` prints it. */
@@ -15,13 +15,17 @@ export interface ListReport {
   gaps: AuditGap[];
   notes: string[];
   clusters: ListedCluster[];
+  /** It is absent without a price list. */
+  currency?: string;
+  /** It is present only if every resource was asked for. */
+  resources?: ListedResource[];
 }
 
-export function assembleList(parts: readonly AuditPart[]): ListReport {
+export function assembleList(parts: readonly AuditPart[], listsResources = false): ListReport {
   const gaps = parts.flatMap((part) => part.gaps);
   const clusters = parts
     .flatMap((part) => part.clusters)
-    .map(({ target, id, state, createdAt, ageSeconds, machines, total, owner, protection }) => ({
+    .map(({ target, id, state, createdAt, ageSeconds, machines, total, owner, protection, cost }) => ({
       target,
       id,
       state,
@@ -31,8 +35,10 @@ export function assembleList(parts: readonly AuditPart[]): ListReport {
       total,
       owner,
       protection,
+      cost,
     }));
-  const outcomeIfComplete = clusters.length ? 'found' : 'nothing-found';
+  const resources = listsResources ? parts.flatMap(({ inventory = [] }) => inventory) : undefined;
+  const outcomeIfComplete = (resources ?? clusters).length ? 'found' : 'nothing-found';
   return {
     schemaVersion: 1,
     type: 'list',
@@ -42,5 +48,7 @@ export function assembleList(parts: readonly AuditPart[]): ListReport {
     gaps,
     notes: [...new Set(parts.flatMap(({ notes }) => notes))],
     clusters,
+    currency: parts.find(({ cost }) => cost)?.cost?.currency,
+    resources,
   };
 }

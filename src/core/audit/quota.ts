@@ -2,9 +2,9 @@ import type { Quota, Resource } from '../../plugin/index.ts';
 import type { InventoryIndex } from '../inventory.ts';
 import type { AuditPart, QuotaUse } from './types.ts';
 
-/** Works out how much of each quota the audit's leaks and orphans use, and how much of it could be freed. */
+/** Works out how much of each quota the audit's leaks, orphans and idle resources use, and how much of it could be freed. */
 export function describeQuotas(
-  { target, clusters, leaks, orphans }: AuditPart,
+  { target, clusters, leaks, orphans, unowned }: AuditPart,
   inventory: InventoryIndex,
   quotas: readonly (Quota & { service: string })[],
 ): QuotaUse[] {
@@ -14,11 +14,13 @@ export function describeQuotas(
       state === 'remains' ? resources.filter((one) => one.state === 'planned') : [],
     ),
     ...orphans.filter(({ command }) => command !== undefined),
+    ...unowned.filter(({ kept }) => !kept),
   ];
   const findResources = (entries: readonly { key: string }[]): Resource[] =>
     [...new Set(entries.map(({ key }) => key))].flatMap((key) => inventory.get(key) ?? []);
   const leaked = findResources(leaks);
   const orphaned = findResources(orphans);
+  const idle = findResources(unowned);
   const freed = findResources(freeable);
   return quotas.map(({ service, name, region, used, limit, heldBy }) => {
     const sumUse = (resources: readonly Resource[]): number => {
@@ -35,6 +37,7 @@ export function describeQuotas(
       limit,
       leaks: sumUse(leaked),
       orphans: sumUse(orphaned),
+      unowned: sumUse(idle),
       freeable: sumUse(freed),
     };
   });

@@ -1,6 +1,8 @@
 import { groupBy } from '../../plugin/index.ts';
+import { combineCosts } from '../cost/total.ts';
 import { sumUsage, countOccurrences } from './summary.ts';
-import type { AuditPart, AuditReport, Leak, ProducerLeaks, Totals } from './types.ts';
+import type { AuditPart, AuditReport, Leak, ProducerLeaks, Totals, Waste } from './types.ts';
+import { combineBreakdowns, sumWaste } from './waste.ts';
 
 export interface AuditOptions {
   /** In milliseconds since 1970. */
@@ -10,7 +12,7 @@ export interface AuditOptions {
   failOn?: readonly Finding[];
 }
 
-export type Finding = 'leaks' | 'orphans' | 'unowned';
+export type Finding = 'leaks' | 'orphans' | 'unowned' | 'untagged';
 
 /** Combines the audits of several targets. A failed listing makes the outcome `incomplete`, whatever was found. */
 export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failOn = [] }: AuditOptions): AuditReport {
@@ -19,7 +21,10 @@ export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failO
   const leaks = parts.flatMap((part) => part.leaks);
   const orphans = parts.flatMap((part) => part.orphans);
   const unowned = parts.flatMap((part) => part.unowned);
-  const found = clusters.length > 0 || (cluster === undefined && unowned.length > 0);
+  const untagged = parts.flatMap((part) => part.untagged);
+  const groups = parts.flatMap((part) => part.groups);
+  const cost = combineBreakdowns(parts.flatMap((part) => part.cost ?? []));
+  const waste = sumWaste({ leaks, orphans, unowned, cost }, cluster);
   const notes = parts.flatMap(({ target, notes }) =>
     notes.map((note) => (parts.length > 1 ? `${target.key}: ${note}` : note)),
   );
@@ -28,9 +33,16 @@ export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failO
     type: 'audit',
     generatedAt: new Date(now).toISOString(),
     cluster,
-    ...concludeAudit({ gaps, leaks, orphans, unowned }, found, failOn),
-    totals: { ...countTotals({ clusters, leaks, orphans, unowned, gaps }), usage: sumUsage(clusters) },
-    targets: parts.map((part) => ({ ...part.target, totals: countTotals(part) })),
+    ...concludeAudit({ gaps, leaks, orphans, unowned, untagged, clusters }, waste, failOn),
+    totals: { ...countTotals({ clusters, leaks, orphans, unowned, untagged, gaps }), usage: sumUsage(clusters) },
+    waste,
+    cost,
+    targets: parts.map((part) => ({
+      ...part.target,
+      totals: countTotals(part),
+      waste: sumWaste(part, cluster),
+      cost: combineCosts([part.cost]),
+    })),
     gaps,
     notes,
     producers: groupByProducer(leaks),
@@ -38,27 +50,31 @@ export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failO
     leaks,
     orphans,
     unowned,
+    untagged,
+    groups,
     quotas: parts.flatMap((part) => part.quotas),
   };
 }
 
 function concludeAudit(
-  lists: Pick<AuditPart, 'gaps' | Finding>,
-  hasFoundAnything: boolean,
+  lists: Pick<AuditPart, 'gaps' | 'clusters' | Finding>,
+  waste: Waste,
   failOn: readonly Finding[],
 ): Pick<AuditReport, 'outcome' | 'exitCode'> {
   if (lists.gaps.length) return { outcome: 'incomplete', exitCode: 1 };
   const exitCode = failOn.some((list) => lists[list].length) ? 4 : 0;
   if (lists.leaks.length || lists.orphans.length) return { outcome: 'leaks-found', exitCode };
-  return { outcome: hasFoundAnything ? 'clean' : 'nothing-found', exitCode };
+  if (waste.resources) return { outcome: 'waste-found', exitCode };
+  return { outcome: lists.clusters.length ? 'clean' : 'nothing-found', exitCode };
 }
 
-function countTotals({ clusters, leaks, orphans, unowned, gaps }: Pick<AuditPart, keyof Totals>): Totals {
+function countTotals({ clusters, leaks, orphans, unowned, untagged, gaps }: Pick<AuditPart, keyof Totals>): Totals {
   return {
     clusters: clusters.length,
     leaks: leaks.length,
     orphans: orphans.length,
     unowned: unowned.length,
+    untagged: untagged.length,
     gaps: gaps.length,
   };
 }

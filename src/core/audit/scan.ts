@@ -1,5 +1,7 @@
 // Audits one target: lists the clusters, leaks, orphans and idle resources in one scan, and suggests commands for them.
 import { groupBy, type Resource } from '../../plugin/index.ts';
+import type { Prices } from '../cost/prices.ts';
+import { priceResources } from '../cost/total.ts';
 import type { GuardFacts } from '../guards/facts.ts';
 import { assessState } from '../guards/guards.ts';
 import { listSome } from '../inventory.ts';
@@ -10,27 +12,27 @@ import { findLiveNeighbour, findObjection, isKnownCluster } from '../ownership/s
 import { option, type OptionUse, phrase, type Wording } from '../phrase.ts';
 import { planCluster } from '../plan/plan.ts';
 import { describeRefusal } from '../plan/refusal.ts';
-import { isIdleUnowned, Orphans } from '../prune/orphans.ts';
+import { Orphans } from '../prune/orphans.ts';
 import { DEFAULT_OLDER_THAN_MS, planPrune, type PrunePlan } from '../prune/plan.ts';
 import { References } from '../prune/references.ts';
 import { type Markers, chooseOwnershipTags } from '../repair/plan.ts';
 import { describePlan } from '../reports/describe.ts';
 import type { ResourceReport, TargetReport } from '../reports/fields.ts';
+import { type AccountRequest, Accounts } from './accounts.ts';
+import { describeEntry, type EntryContext } from './entry.ts';
 import { SuggestedCommands } from './removal.ts';
+import { addClusterStatus } from './status.ts';
 import { guardSuggestions } from './suggestions.ts';
 import { ageSeconds, type ClusterSummary, DEFAULT_MIN_AGE_MS, summariseCluster } from './summary.ts';
 import type { AuditedResource, AuditPart, Leak, LeakType, Orphan } from './types.ts';
+import type { TaggedKind } from './user-tags.ts';
 
 const MAX_IDS_NAMED = 5;
 
-export interface AuditRequest {
+export interface AuditRequest extends AccountRequest {
   /** In milliseconds since 1970. */
   now: number;
-  /** Narrows the audit to one cluster. */
-  cluster?: string;
   minAgeMs?: number;
-  /** The tag keys whose value names a cluster's owner. */
-  ownerTags?: readonly string[];
   /** The flags with which a printed command reaches the same target. */
   flags?: readonly string[];
   olderThanMs?: number;
@@ -44,7 +46,8 @@ export interface ScanFacts {
   target: TargetReport;
   skipped: readonly string[];
   quirks?: ReadonlySet<string>;
-  kinds?: Markers;
+  kinds?: readonly (Markers[number] & TaggedKind)[];
+  prices?: Prices;
   wording: Wording;
 }
 
@@ -62,6 +65,7 @@ class ScanAudit {
   readonly #request: AuditRequest;
   readonly #commands: SuggestedCommands;
   readonly #part: AuditPart;
+  readonly #entryContext: EntryContext;
   /** The resources that are already listed as leaks. A resource that two clusters claim is listed only once. */
   readonly #leaked = new Set<Resource>();
   /** The keys of the resources that a cluster with machines borrows. They are not listed as idle. */
@@ -79,6 +83,7 @@ class ScanAudit {
     const seen = { scanned: [...inventory.scanned], skipped: [...facts.skipped], resources: inventory.size };
     const target = { key, provider, name, id, label, reached: true, ...seen };
     const gaps = (request.orphans ?? inventory).gaps.map((gap) => ({ target: key, ...gap }));
+    this.#entryContext = { target: key, now: request.now, prices: facts.prices };
     this.#part = {
       target,
       gaps,
@@ -87,6 +92,8 @@ class ScanAudit {
       leaks: [],
       orphans: [],
       unowned: [],
+      untagged: [],
+      groups: [],
       quotas: [],
     };
   }
@@ -97,11 +104,9 @@ class ScanAudit {
     const { cluster } = this.#request;
     const { wording } = this.#facts;
     const ids = new Set(ownership.clusters());
-    const idle: Resource[] = [];
     for (const resource of ownership.inventory.resources()) {
       if (ownership.getAttribution(resource)) continue;
       for (const suspicion of ownership.listSuspicions(resource)) ids.add(suspicion.cluster);
-      if (isIdleUnowned(ownership, resource)) idle.push(resource);
     }
     part.orphans = this.#describeOrphans(this.#request.orphans ?? this.#findOrphansFromScan());
     const orphans = groupBy(part.orphans, (orphan) => orphan.cluster);
@@ -122,7 +127,10 @@ class ScanAudit {
         ),
       );
     }
-    part.unowned = idle.filter(({ key }) => !this.#inUse.has(key)).map((resource) => this.#describeIdle(resource));
+    addClusterStatus(part, this.#guards, this.#request.ownerTags);
+    const { machinesHidden } = this.#guards;
+    const facts = { ...this.#entryContext, kinds: this.#facts.kinds ?? [], borrowed: this.#inUse, machinesHidden };
+    new Accounts(part, ownership, facts, this.#request).complete();
     return part;
   }
 
@@ -200,6 +208,7 @@ class ScanAudit {
     part.clusters.push({
       target: part.target.key,
       ...summary,
+      cost: priceResources(this.#facts.prices, ownership.listMembers(id)),
       leaks: part.leaks.length - leaksBefore,
       orphans,
       blocked: resources.filter(({ state, host }) => state === 'blocked' && host === undefined).length,
@@ -254,6 +263,7 @@ class ScanAudit {
       verdict: entry.verdict,
       producer,
       missingMark: type === 'missing-mark' ? missingMark : undefined,
+      leftover: abandoned.length > 0 || undefined,
       maybeInstalling: this.#maybeInstalling(cluster, createdAt),
       host,
       reason: entry.reason,
@@ -261,24 +271,8 @@ class ScanAudit {
     };
   }
 
-  #describeIdle(resource: Resource): AuditedResource {
-    const keep = this.#ownership.findKeep(resource);
-    return this.#describe(resource, [resource.idle ?? '', ...(keep ? [`it ${keep.reason}`] : [])]);
-  }
-
-  #describe({ key, kind, id, name, createdAt, holdsData, usage }: Resource, evidence: string[]): AuditedResource {
-    return {
-      target: this.#part.target.key,
-      key,
-      kind,
-      id,
-      name,
-      evidence,
-      createdAt,
-      ageSeconds: ageSeconds(createdAt, this.#request.now),
-      holdsData: holdsData || undefined,
-      usage,
-    };
+  #describe(resource: Resource, evidence: string[]): AuditedResource {
+    return Object.assign(describeEntry(resource, this.#entryContext), { evidence });
   }
 
   #maybeInstalling({ machines }: ClusterSummary, createdAt: string | undefined): boolean {

@@ -5,14 +5,7 @@ import { findOwnerNames } from '../owner-tags.ts';
 import { formatIsoSeconds } from '../time.ts';
 import type { AuditPart, ClusterProtection } from './types.ts';
 
-/** Without a config that names others, this tag says whose a cluster is. */
-const DEFAULT_OWNER_TAGS = ['owner'];
-
-export function addClusterStatus(
-  part: AuditPart,
-  facts: GuardFacts,
-  ownerTags: readonly string[] = DEFAULT_OWNER_TAGS,
-): void {
+export function addClusterStatus(part: AuditPart, facts: GuardFacts, ownerTags?: readonly string[]): void {
   for (const cluster of part.clusters) {
     cluster.owner = findOwnerNames(facts.ownership, cluster.id, ownerTags);
     cluster.protection = describeProtection(facts, cluster.id);

@@ -59,6 +59,8 @@ export function sumUsage(items: Iterable<{ usage?: Usage }>): Required<Usage> {
     if (!usage) continue;
     for (const quota of quotas) sum[quota] += usage[quota] || 0;
   }
+  // Images and containers have fractions of a gigabyte, whose sum would otherwise end in rounding noise.
+  sum.diskGb = Math.round(sum.diskGb * 100) / 100;
   return sum;
 }
 

@@ -1,6 +1,7 @@
 import type { Gap, Purpose, Usage } from '../../plugin/index.ts';
+import type { Price } from '../cost/prices.ts';
 import type { Verdict } from '../ownership/verdict.ts';
-import type { ResourceReport } from '../reports/fields.ts';
+import type { Cost, ResourceReport } from '../reports/fields.ts';
 import type { ClusterSummary } from './summary.ts';
 
 export interface AuditedTarget {
@@ -41,6 +42,8 @@ export interface AuditedCluster extends ClusterSummary, Removal {
   /** The values of its owner tags. */
   owner?: string;
   protection?: ClusterProtection;
+  /** With a price list: what all of its resources cost. */
+  cost?: Cost;
   leaks: number;
   orphans: number;
   /** How many of its resources a destroy would have to leave for a person to decide. */
@@ -51,7 +54,7 @@ export interface AuditedCluster extends ClusterSummary, Removal {
   resources: ResourceReport[];
 }
 
-export interface AuditedResource {
+export interface AuditedResource extends Price {
   target: string;
   key: string;
   kind: string;
@@ -64,6 +67,72 @@ export interface AuditedResource {
   usage?: Usage;
 }
 
+/** An idle resource that no cluster claims. */
+export interface IdleResource extends AuditedResource {
+  /** It has not been used since this time. It may have been idle for longer. */
+  idleSince?: string;
+  idleSeconds?: number;
+  /** `prune --unowned` does not consider it, so a person has to delete it with the cloud's own tools. */
+  reportOnly?: boolean;
+  /** A keep tag, a keep rule or a lock protects it. */
+  kept?: boolean;
+  /** The values of its owner tags. */
+  owner?: string;
+}
+
+/** A resource that no cluster claims, and that is not known to be idle. */
+export interface UsedResource extends Omit<AuditedResource, 'evidence'> {
+  /** The required tags that it lacks. */
+  missingTags?: string[];
+}
+
+/** The resources that are in use, belong to no cluster, and share one of the user's own tags. */
+export interface TagGroup {
+  target: string;
+  /** The shared tags, each as `key` or `key=value`. It is empty for the resources that cannot be tagged. */
+  tags: string[];
+  counts: Record<string, number>;
+  usage: Required<Usage>;
+  cost?: Cost;
+  resources: UsedResource[];
+}
+
+/** The leftovers, orphans and idle resources, each counted once. The fields of `Cost` need a price list. */
+export interface Waste extends Required<Usage>, Partial<Cost> {
+  resources: number;
+}
+
+export interface OwnerCost extends Cost {
+  /** It is absent for the resources that have no owner tag. */
+  owner?: string;
+  resources: number;
+}
+
+/** What all the scanned resources cost, whether they are wasted or not. */
+export interface CostBreakdown extends Cost {
+  /** The keys that the price list lacks. */
+  missingRates: string[];
+  /** The most expensive comes first. A cluster's resources count for the cluster's owner. */
+  byOwner: OwnerCost[];
+}
+
+/** One row of `list --resources`. */
+export interface ListedResource extends Omit<AuditedResource, 'evidence'> {
+  /**
+   * - `cluster`, `leftover`, `orphan`: it belongs to `cluster`, and the last two are waste.
+   * - `suspected`: it may belong to `cluster`.
+   * - `cloud`: it belongs to the cloud itself or to another project, or is a part of another resource.
+   * - `idle`, `untagged`, `group`: it is in the audit's `unowned`, `untagged` or `groups`.
+   */
+  category: 'cluster' | 'leftover' | 'orphan' | 'suspected' | 'cloud' | 'idle' | 'untagged' | 'group';
+  cluster?: string;
+  /** The tags of its group. */
+  group?: string;
+  /** The values of its cluster's owner tags, or else of its own. */
+  owner?: string;
+  tags: string[];
+}
+
 export type LeakType = 'missing-mark' | 'remains' | 'suspected';
 
 export interface Leak extends AuditedResource, Removal {
@@ -73,6 +142,8 @@ export interface Leak extends AuditedResource, Removal {
   /** The tool that probably created the resource, or `unknown`. */
   producer: string;
   missingMark?: string;
+  /** Its cluster has no machines left, so it counts as waste. */
+  leftover?: boolean;
   maybeInstalling: boolean;
   /** For an attachment: the key of the borrowed resource that contains it. */
   host?: string;
@@ -100,7 +171,7 @@ export interface ProducerLeaks {
   counts: Record<string, number>;
 }
 
-/** The use of one quota. `leaks`, `orphans` and `freeable` are amounts of that quota, in the same unit as `used`. */
+/** The use of one quota. The other amounts are in the same unit as `used`. */
 export interface QuotaUse {
   target: string;
   service: string;
@@ -111,7 +182,8 @@ export interface QuotaUse {
   limit?: number;
   leaks: number;
   orphans: number;
-  /** How much the suggested commands would free by deleting leftovers and orphans. */
+  unowned: number;
+  /** How much would be freed by deleting the leftovers, the orphans and the idle resources that nothing protects. */
   freeable: number;
 }
 
@@ -120,6 +192,7 @@ export interface Totals {
   leaks: number;
   orphans: number;
   unowned: number;
+  untagged: number;
   gaps: number;
 }
 
@@ -148,23 +221,30 @@ export interface AuditPart {
   clusters: AuditedCluster[];
   leaks: Leak[];
   orphans: Orphan[];
-  unowned: AuditedResource[];
+  unowned: IdleResource[];
+  untagged: UsedResource[];
+  groups: TagGroup[];
   quotas: QuotaUse[];
+  /** It is absent without a price list. */
+  cost?: CostBreakdown;
+  /** Every resource, if the request asked for that. */
+  inventory?: ListedResource[];
 }
 
 /** The report of an audit, exactly as `--format json` prints it. */
-export interface AuditReport extends Omit<AuditPart, 'target'> {
+export interface AuditReport extends Omit<AuditPart, 'target' | 'inventory'> {
   schemaVersion: 1;
   type: 'audit';
   generatedAt: string;
   /** The cluster that it was narrowed to. */
   cluster?: string;
-  /** Orphans count as leaks here. */
-  outcome: 'clean' | 'nothing-found' | 'leaks-found' | 'incomplete';
+  /** Orphans count as leaks here. `waste-found` means that there are only idle resources. */
+  outcome: 'clean' | 'nothing-found' | 'leaks-found' | 'waste-found' | 'incomplete';
   exitCode: 0 | 1 | 4;
   /** `usage` is the quota that the clusters use. */
   totals: Totals & { usage: Required<Usage> };
-  targets: (AuditedTarget & { totals: Totals })[];
+  waste: Waste;
+  targets: (AuditedTarget & { totals: Totals; waste: Waste; cost?: Cost })[];
   producers: ProducerLeaks[];
   comparison?: Comparison;
 }

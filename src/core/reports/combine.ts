@@ -1,4 +1,5 @@
 // Combines the reports of several clusters into one.
+import { combineCosts } from '../cost/total.ts';
 import type { Entry, Report } from './model.ts';
 import { concludeWith } from './outcome.ts';
 
@@ -24,6 +25,7 @@ export function combineReports(shared: SharedFacts, parts: readonly Report[], is
     notes,
     clusters: parts.map((part) => ({ ...part, notes: part.notes.filter((note) => !notes.includes(note)) })),
     passedOver,
+    cost: combineCosts(parts.map(({ cost }) => cost)),
     resources: listOnce(parts),
   };
 }

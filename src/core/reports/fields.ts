@@ -8,6 +8,17 @@ export const verdict = z.enum(['marked', 'inherited', 'borrowed', 'suspected', '
 
 export const clusterState = z.enum(['running', 'stopped', 'remains', 'unknown']);
 
+export const cost = z.object({
+  currency: z.string(),
+  monthlyCost: z.number().optional().describe('The sum of what has a price. Absent if only unknown prices are left'),
+  unpriced: count.describe('How many resources lack a price, in whole or in part. They are not counted as zero'),
+});
+
+export const price = {
+  monthlyCost: z.number().optional().describe('With a price list: the sum of its parts that have a rate'),
+  missingRates: texts.readonly().optional().describe('The keys that the price list lacks to price all of it'),
+};
+
 export const standing = z.object({
   state: clusterState.describe('The state of the cluster before the run'),
   ageSeconds: count.optional(),
@@ -74,6 +85,7 @@ export const resource = z.object({
   createdAt: time.optional(),
   holdsData: z.boolean().optional(),
   dataGb: z.number().optional().describe('The size of that data, if the cloud reports it'),
+  ...price,
   goesWith: z.string().optional().describe('The key of the parent whose deletion also deletes this resource'),
   waitsFor: texts.optional().describe('The keys of the resources that are deleted first'),
   waitsForMachines: z.boolean().optional().describe('It deletes data, so it also waits for the machines in the plan'),
@@ -87,9 +99,11 @@ export const resource = z.object({
 
 /** A resource in a plan that has not run, as an audit or an explanation lists it. */
 export const plannedResource = resource
-  .omit({ cluster: true, spared: true, order: true, unplanned: true })
+  .omit({ cluster: true, spared: true, order: true, unplanned: true, monthlyCost: true, missingRates: true })
   .extend({ state: resource.shape.state.extract(['planned', 'stays', 'blocked', 'held']) });
 
+/** What several resources cost together. */
+export type Cost = z.infer<typeof cost>;
 export type ResourceReport = z.infer<typeof resource>;
 export type State = ResourceReport['state'];
 export type TargetReport = z.infer<typeof target>;

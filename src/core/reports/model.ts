@@ -1,6 +1,6 @@
 // The report of every operation. The engine builds it, and report/ has one renderer for each format.
 import { z } from 'zod';
-import { coverage, gap, resource, standing, target, texts, time } from './fields.ts';
+import { cost, coverage, gap, resource, standing, target, texts, time } from './fields.ts';
 
 /**
  * One resource in a report. Besides deleting and detaching, an operation can write a tag. `tagged` means that a fresh
@@ -40,6 +40,7 @@ export const groupReportSchema = z.object({
   ...standing.partial().shape,
   kept: z.string().optional().describe('Why no sweep deletes the cluster'),
   notBefore: time.optional().describe('No sweep deletes the cluster before this time'),
+  cost: cost.optional().describe('With a price list: what the resources that are deleted cost'),
   resources: z.array(entrySchema),
 });
 

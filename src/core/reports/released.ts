@@ -14,6 +14,7 @@ const unsuccessful = ['nothing-found', 'incomplete', 'blocked'] as const;
 const destroyed = scanned.extend({
   type: model.type,
   outcome: model.outcome.extract(['planned', 'destroyed', ...unsuccessful]),
+  cost: model.cost,
   resources: z.array(resource.omit({ cluster: true })),
 });
 
@@ -37,6 +38,7 @@ export const pruneSchema = scanned
     command: z.literal('prune'),
     cluster: narrowedTo,
     outcome: model.outcome.extract(['planned', 'pruned', ...unsuccessful]),
+    cost: model.cost,
     resources: z.array(resource.extend({ verdict: resource.shape.verdict.exclude(['borrowed']) })),
   })
   .meta({ title: 'cloudreap plan or result of a prune' });

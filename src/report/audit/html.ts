@@ -21,6 +21,7 @@ const MOODS: Readonly<Record<AuditReport['outcome'], Page['mood']>> = {
   clean: 'good',
   'nothing-found': 'good',
   'leaks-found': 'warn',
+  'waste-found': 'warn',
   incomplete: 'bad',
 };
 

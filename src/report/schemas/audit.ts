@@ -5,11 +5,13 @@ import type { ListReport } from '../../core/audit/listing.ts';
 import type { AuditReport } from '../../core/audit/types.ts';
 import {
   clusterState,
+  cost,
   count,
   coverage,
   gap,
   blockFacts,
   plannedResource,
+  price,
   reference,
   target,
   texts,
@@ -44,6 +46,7 @@ const cluster = z.object({
   total: count,
   counts,
   usage,
+  cost: cost.optional().describe('With a price list: what all of its resources cost'),
   leaks: count,
   orphans: count,
   blocked: count,
@@ -59,6 +62,38 @@ const audited = z.object({
   ...age,
   holdsData: z.boolean().optional(),
   usage: usage.partial().optional(),
+  ...price,
+});
+
+const owner = z.string().optional().describe('The values of the owner tags');
+
+const idle = audited.extend({
+  idleSince: time.optional().describe('It has not been used since this time. It may have been idle for longer'),
+  idleSeconds: count.optional(),
+  reportOnly: z.boolean().optional().describe('prune --unowned does not consider it'),
+  kept: z.boolean().optional().describe('A keep tag, a keep rule or a lock protects it'),
+  owner,
+});
+
+const entry = audited.omit({ evidence: true });
+const used = entry.extend({ missingTags: texts.optional().describe('The keys of --require-tag that it lacks') });
+
+const group = z.object({
+  target: targetKey,
+  tags: texts.describe('The tags that its resources share. Empty for the resources that cannot be tagged'),
+  counts,
+  usage,
+  cost: cost.optional(),
+  resources: z.array(used),
+});
+
+const waste = usage
+  .extend({ resources: count, ...cost.partial().shape })
+  .describe('The leftovers, orphans and idle resources, each counted once');
+
+const costBreakdown = cost.extend({
+  missingRates: texts.describe('The keys that the price list lacks'),
+  byOwner: z.array(cost.extend({ owner, resources: count })),
 });
 
 const leak = audited.extend({
@@ -67,6 +102,7 @@ const leak = audited.extend({
   verdict,
   producer: z.string(),
   missingMark: z.string().optional(),
+  leftover: z.boolean().optional().describe('Its cluster has no machines left, so it counts as waste'),
   maybeInstalling,
   ...z.object(blockFacts).omit({ spared: true }).shape,
   ...removal,
@@ -88,10 +124,18 @@ const quota = z.object({
   limit: amount.optional().describe('Absent if there is none'),
   leaks: amount.describe('How much of the quota the leaks use'),
   orphans: amount.describe('How much of the quota the orphans use'),
-  freeable: amount.describe('How much the suggested commands would free'),
+  unowned: amount.describe('How much of the quota the idle resources use'),
+  freeable: amount.describe('How much would be freed by deleting the waste that nothing protects'),
 });
 
-const totals = z.object({ clusters: count, leaks: count, orphans: count, unowned: count, gaps: count });
+const totals = z.object({
+  clusters: count,
+  leaks: count,
+  orphans: count,
+  unowned: count,
+  untagged: count,
+  gaps: count,
+});
 const auditedTarget = target
   .partial({ id: true })
   .extend({ key: z.string(), reached: z.boolean(), ...coverage, resources: count });
@@ -107,17 +151,23 @@ export const auditSchema = z
     type: z.literal('audit'),
     generatedAt: time,
     cluster: z.string().optional().describe('The cluster that the audit was limited to'),
-    outcome: z.enum(['clean', 'nothing-found', 'leaks-found', 'incomplete']).describe('Orphans count as leaks here'),
+    outcome: z
+      .enum(['clean', 'nothing-found', 'leaks-found', 'waste-found', 'incomplete'])
+      .describe('Orphans count as leaks here. waste-found means that there are only idle resources'),
     exitCode: z.literal([0, 1, 4]),
     totals: totals.extend({ usage: usage.describe('The quota that the clusters use') }),
-    targets: z.array(auditedTarget.extend({ totals })),
+    waste,
+    cost: costBreakdown.optional().describe('With a price list: what everything costs, wasted or not'),
+    targets: z.array(auditedTarget.extend({ totals, waste, cost: cost.optional() })),
     gaps: z.array(gap.extend({ target: targetKey })),
     notes: texts,
     producers: z.array(z.object({ producer: z.string(), leaks: count, missingMarks: count, clusters: count, counts })),
     clusters: z.array(cluster),
     leaks: z.array(leak),
     orphans: z.array(orphan),
-    unowned: z.array(audited),
+    unowned: z.array(idle).describe('Idle, and claimed by no cluster'),
+    untagged: z.array(used).describe('In use, claimed by no cluster, and without the required tags or without any tag'),
+    groups: z.array(group).describe("The other resources that no cluster claims, by the user's own tags"),
     quotas: z.array(quota),
     comparison: z
       .object({
@@ -148,8 +198,22 @@ export const listSchema = auditSchema
         total: true,
         owner: true,
         protection: true,
+        cost: true,
       }),
     ),
+    currency: z.string().optional().describe('With a price list'),
+    resources: z
+      .array(
+        entry.extend({
+          category: z.enum(['cluster', 'leftover', 'orphan', 'suspected', 'cloud', 'idle', 'untagged', 'group']),
+          cluster: z.string().optional(),
+          group: z.string().optional().describe('The tags of its group'),
+          owner,
+          tags: texts,
+        }),
+      )
+      .optional()
+      .describe('With --resources: every resource'),
   })
   .meta({ title: 'cloudreap list' }) satisfies z.ZodType<ListReport>;
 

@@ -1,4 +1,12 @@
-import { type Actions, type Link, type Relation, type Resource, resourceKey } from 'cloudreap/plugin';
+import {
+  type Actions,
+  type Idleness,
+  type Link,
+  type Relation,
+  type Resource,
+  resourceKey,
+  type Usage,
+} from 'cloudreap/plugin';
 import type { Api } from '../../client/api.ts';
 import type { Records, Scope } from '../../client/records.ts';
 import type { Service } from '../../client/services.ts';
@@ -17,6 +25,8 @@ export interface OpenStackKind<Data = unknown> {
   service: Service;
   /** See `Kind.reportsIdle`. */
   reportsIdle?: boolean;
+  /** See `Kind.systemTags`. */
+  systemTags?: RegExp;
   lists?: Listers;
   describe(listings: Listings): Resource<Data>[];
   /**
@@ -49,6 +59,17 @@ export function linkFrom(
   more?: Partial<Link>,
 ): Link[] {
   return ids.filter(isSet).map((id) => ({ relation, from: resourceKey(kind, id), to, ...more }));
+}
+
+/** Builds `Resource.idleUnlessUsed`. It is left out unless the listings show every possible user of the resource. */
+export function idleIf(areUsersKnown: unknown, evidence: string, serves?: string[]): Idleness | undefined {
+  return areUsersKnown ? { evidence, serves } : undefined;
+}
+
+/** For a size in bytes. Less than 0.005 GB counts as no size, so that no report gives data a size of 0 GB. */
+export function toDiskUsage(bytes: number | null | undefined): Usage | undefined {
+  const diskGb = Math.round(((bytes ?? 0) / 2 ** 30) * 100) / 100;
+  return diskGb ? { diskGb } : undefined;
 }
 
 export function requireListings(scopes: Partial<Record<Scope, unknown>>): string[] {

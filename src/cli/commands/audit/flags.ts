@@ -6,6 +6,8 @@ export interface Flags extends TargetFlags, OutputFlags, OrphanFlags {
   alias?: string[];
   failOnLeaks?: boolean;
   failOn?: Finding[];
+  requireTag?: string[];
+  ownerTag?: string[];
   minAge: string;
   compare?: string;
   timeout: string;

@@ -2,6 +2,7 @@ import { type Comparable, compareAudits } from '../../../core/audit/compare.ts';
 import { assembleAudit } from '../../../core/audit/report.ts';
 import { formatKubeconfigName } from '../../../kubernetes/kubeconfig-choice.ts';
 import { withReferences } from '../../../kubernetes/readers.ts';
+import { parseRequiredTags } from '../../../operations/input.ts';
 import { parseDuration, UsageError } from '../../../plugin/index.ts';
 import { renderChunks } from '../../../report/formats.ts';
 import type { Context } from '../../context.ts';
@@ -14,6 +15,9 @@ import type { Flags } from './flags.ts';
 
 export async function run(context: Context, flags: Flags): Promise<number> {
   const naming = readNamingFlags(flags);
+  const requiredTags = parseRequiredTags(flags.requireTag, naming.cluster);
+  if (naming.cluster !== undefined && flags.failOn?.includes('untagged'))
+    throw new UsageError('--fail-on untagged checks resources that belong to no cluster. Remove it or --cluster-id');
   const minAgeMs = parseDuration(flags.minAge, '--min-age');
   const timeoutMs = parseTimeout(flags.timeout);
   const olderThanMs = parseDuration(flags.olderThan, '--older-than');
@@ -22,7 +26,8 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const earlier = flags.compare === undefined ? undefined : await readEarlierAudit(context, flags.compare);
   const selection = await resolveTargets(context, flags);
   const { specs, keep } = selection;
-  const request = { ...naming, keep, minAgeMs, olderThanMs, ownerTags: selection.config?.owners.tags };
+  const ownerTags = flags.ownerTag ?? selection.config?.owners.tags;
+  const request = { ...naming, keep, minAgeMs, olderThanMs, ownerTags, requiredTags };
 
   const parts = await withReferences(kubeconfigs, context, context.io.signal, async (readRoots) => {
     const auditor = new Auditor({ context, flags, specs, request, timeoutMs, kubeconfigs, readRoots });
