@@ -27,6 +27,7 @@ export function describeUnreachedTarget(
     target: { key, provider, name, label, reached: false, scanned: [], skipped: [], resources: 0 },
     gaps: [{ target: key, service: '*', scope: 'everything', message }],
     notes: [],
+    actions: [],
     clusters: [],
     leaks: [],
     orphans: [],

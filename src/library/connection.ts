@@ -24,6 +24,7 @@ import { prune } from '../operations/prune/operation.ts';
 import { checkKubeconfigs, planOrphans } from '../operations/prune/plan.ts';
 import { parsePruneOptions } from '../operations/prune/request.ts';
 import { repair } from '../operations/repair.ts';
+import { suggestActions } from '../operations/suggest/index.ts';
 import { type ProviderEntry, UsageError } from '../plugin/index.ts';
 import { LIBRARY_WORDING } from '../report/phrases.ts';
 import { addSavedScope, listSavedContexts, readSavedPlan } from '../stored/plan-file.ts';
@@ -156,13 +157,10 @@ async function audit(login: Login, options: AuditOptions): Promise<AuditReport> 
         ...listKubeconfigOptions(toChoices(kubeconfigs), runtime),
         ...listPruneOptions([], olderThanMs),
       ];
-      const part = auditScan(target, new Ownership(inventory, request), {
-        ...request,
-        now,
-        flags: formatTargetFlags(runtime, login.spec),
-        orphans,
-        pruneFlags,
-      });
+      const ownership = new Ownership(inventory, request);
+      const whole = { ...request, now, flags: formatTargetFlags(runtime, login.spec), orphans, pruneFlags };
+      const part = auditScan(target, ownership, whole);
+      part.actions = await suggestActions({ target, ownership, request: whole, part, signal });
       return assembleAudit([await addQuotas(target, inventory, part, signal)], { now, cluster: request.cluster });
     }),
   );

@@ -108,13 +108,7 @@ export class Metrics {
           if (amount !== undefined) gauge.set({ target, quota, ...(region && { region }) }, amount);
         }
       }
-      // The prune may have found more orphans than the audit, because only the prune reads Kubernetes.
-      const left = [
-        ...pass.audit.orphans,
-        ...pass.orphans.filter(({ state }) => state !== 'pruned' && state !== 'spared'),
-      ];
-      for (const kind of new Map(left.map((orphan) => [orphan.key, orphan.kind])).values())
-        this.#orphans.inc({ target, kind });
+      for (const { kind } of pass.audit.orphans) this.#orphans.inc({ target, kind });
     }
     return this.#registry.metrics();
   }

@@ -1,15 +1,13 @@
 import PQueue from 'p-queue';
 import type { Config, TargetConfig } from '../config/config.ts';
-import { guardSuggestions, listSuggested } from '../core/audit/suggestions.ts';
 import type { AuditPart } from '../core/audit/types.ts';
 import type { KeepRule } from '../core/keep.ts';
 import { assembleSweep, type SweepReport, type TargetSweep } from '../core/sweep/result.ts';
 import { findUnmatchedRules } from '../core/sweep/rules.ts';
 import { listPending } from '../core/sweep/schedule.ts';
-import { auditScan, describeUnreachedTarget } from '../engine/audit.ts';
-import { gatherFacts } from '../engine/guards/facts.ts';
+import { describeUnreachedTarget } from '../engine/audit.ts';
 import type { JournalEntry } from '../engine/journal.ts';
-import { addQuotas } from '../engine/quotas.ts';
+import { auditPass } from './pass/audit.ts';
 import { type SweepRequest, sweepTarget, describeUnsweptTarget } from './pass/pass.ts';
 import type { SweepOptions, SweepPorts } from './pass/ports.ts';
 import { type Documents, SweepState } from '../engine/guards/sweep-state.ts';
@@ -48,6 +46,8 @@ export interface SweeperSetup extends GuardSetup {
   resident: boolean;
   /** Whether each scan is audited too, for the metrics and the report. */
   audits: boolean;
+  /** Whether that audit also plans what to do, which only the daemon's page shows. */
+  suggestsActions?: boolean;
   /** The flags with which a printed command reaches the target. */
   flagsFor(spec: TargetSpec): string[];
   /** Like `flagsFor`, for someone who has neither the config nor this environment. */
@@ -235,20 +235,10 @@ export class Sweeper {
       onScan(ownership): void {
         if (!ownership.inventory.gaps.length) details.idleRules = findUnmatchedRules(keep, ownership);
       },
-      async onJudged({ target, ownership, sources, outside }, result): Promise<AuditPart | undefined> {
+      async onJudged(scan, result): Promise<AuditPart | undefined> {
         if (!setup.audits) return undefined;
-        const { minAgeMs, prune, ownerTags } = spec.sweep;
-        const request = {
-          now: Date.now(),
-          minAgeMs,
-          olderThanMs: prune?.olderThanMs,
-          flags: setup.flagsFor(spec),
-          ownerTags,
-        };
-        const audit = omitDeleted(auditScan(target, ownership, request, outside), result);
-        const all = await sources.addOthers(outside, ownership, listSuggested(audit), lifetime).catch(() => outside);
-        guardSuggestions(audit, gatherFacts(target, ownership, all), minAgeMs);
-        details.audit = await addQuotas(target, ownership.inventory, audit, lifetime);
+        const options = { policy: spec.sweep, flags: setup.flagsFor(spec), suggestsActions: setup.suggestsActions };
+        details.audit = await auditPass(scan, result, options, lifetime);
         return details.audit;
       },
       ownerFlags: ({ address }) =>
@@ -274,15 +264,4 @@ async function checkSecrets(setup: Setup): Promise<void> {
   const { notify, live } = setup.config;
   const lists = live.flatMap(({ url, ...rest }) => (url === undefined ? [] : [{ url, ...rest }]));
   for (const endpoint of [...notify, ...lists]) await resolveEndpoint(endpoint, setup);
-}
-
-function omitDeleted(audit: AuditPart, { clusters, orphans }: TargetSweep): AuditPart {
-  const pruned = new Set(orphans.filter(({ state }) => state === 'pruned').map(({ key }) => key));
-  const gone = new Set(clusters.filter(({ state }) => state === 'destroyed').map(({ id }) => id));
-  return {
-    ...audit,
-    clusters: audit.clusters.filter(({ id }) => !gone.has(id)),
-    leaks: audit.leaks.filter(({ cluster, key }) => !gone.has(cluster) && !pruned.has(key)),
-    orphans: audit.orphans.filter(({ cluster, key }) => !gone.has(cluster) && !pruned.has(key)),
-  };
 }

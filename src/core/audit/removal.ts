@@ -58,6 +58,15 @@ export function listPruneOptions(kubeconfigs: readonly string[], olderThanMs: nu
   return [option('kubeconfigs', kubeconfigs), ...age];
 }
 
+/** Lists the arguments that a suggested prune ends with. */
+export function listPruneFlags(
+  { flags = [], pruneFlags = [] }: { flags?: readonly string[]; pruneFlags?: readonly OptionUse[] },
+  { hasData, hasKubeconfigs = true }: { hasData: boolean; hasKubeconfigs?: boolean },
+): CommandUse['args'] {
+  const options = pruneFlags.filter((use) => hasKubeconfigs || use.option === 'olderThanMs');
+  return [...options, ...(hasData ? [option('data')] : []), ...flags];
+}
+
 /** Formats a duration as a person would type it, in the largest unit that needs no rounding. */
 function formatExactDuration(ms: number): string {
   const seconds = Math.ceil(ms / 1000);

@@ -1,5 +1,6 @@
 import { groupBy } from '../../plugin/index.ts';
 import { combineCosts } from '../cost/total.ts';
+import { sortActions } from './actions.ts';
 import { sumUsage, countOccurrences } from './summary.ts';
 import type { AuditPart, AuditReport, Leak, ProducerLeaks, Totals, Waste } from './types.ts';
 import { combineBreakdowns, sumWaste } from './waste.ts';
@@ -45,6 +46,7 @@ export function assembleAudit(parts: readonly AuditPart[], { now, cluster, failO
     })),
     gaps,
     notes,
+    actions: sortActions(parts.flatMap((part) => part.actions)),
     producers: groupByProducer(leaks),
     clusters,
     leaks,

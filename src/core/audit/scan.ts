@@ -14,13 +14,14 @@ import { planCluster } from '../plan/plan.ts';
 import { describeRefusal } from '../plan/refusal.ts';
 import { Orphans } from '../prune/orphans.ts';
 import { DEFAULT_OLDER_THAN_MS, planPrune, type PrunePlan } from '../prune/plan.ts';
+import { validateProofs } from '../prune/proof.ts';
 import { References } from '../prune/references.ts';
 import { type Markers, chooseOwnershipTags } from '../repair/plan.ts';
 import { describePlan } from '../reports/describe.ts';
 import type { ResourceReport, TargetReport } from '../reports/fields.ts';
 import { type AccountRequest, Accounts } from './accounts.ts';
 import { describeEntry, type EntryContext } from './entry.ts';
-import { SuggestedCommands } from './removal.ts';
+import { listPruneFlags, SuggestedCommands } from './removal.ts';
 import { addClusterStatus } from './status.ts';
 import { guardSuggestions } from './suggestions.ts';
 import { ageSeconds, type ClusterSummary, DEFAULT_MIN_AGE_MS, summariseCluster } from './summary.ts';
@@ -38,6 +39,8 @@ export interface AuditRequest extends AccountRequest {
   olderThanMs?: number;
   /** The plan of a prune that has read Kubernetes. If it is absent, orphans are found from the scan alone. */
   orphans?: PrunePlan;
+  /** The plan of a sweep's own prune, if that has read Kubernetes. It overrules the scan for what it has judged. */
+  swept?: PrunePlan;
   /** The further flags with which a printed prune finds the same orphans. */
   pruneFlags?: readonly OptionUse[];
 }
@@ -56,6 +59,15 @@ export function auditInventory(guards: GuardFacts, facts: ScanFacts, request: Au
   const part = new ScanAudit(guards, facts, request).run();
   guardSuggestions(part, guards, request.minAgeMs);
   return part;
+}
+
+/** Gives a leak that is also an orphan its prune. A repair would leave it in place, and restart its minimum age. */
+function preferPrunes({ leaks, orphans }: AuditPart): void {
+  const prunes = new Map(orphans.map(({ key, command }) => [key, command]));
+  for (const leak of leaks) {
+    const command = prunes.get(leak.key);
+    if (command !== undefined) Object.assign(leak, { command, caution: undefined });
+  }
 }
 
 class ScanAudit {
@@ -88,6 +100,7 @@ class ScanAudit {
       target,
       gaps,
       notes: [...inventory.listWarningNotes(), ...guards.live.errors.map((error) => `warning: ${error}`)],
+      actions: [],
       clusters: [],
       leaks: [],
       orphans: [],
@@ -108,7 +121,7 @@ class ScanAudit {
       if (ownership.getAttribution(resource)) continue;
       for (const suspicion of ownership.listSuspicions(resource)) ids.add(suspicion.cluster);
     }
-    part.orphans = this.#describeOrphans(this.#request.orphans ?? this.#findOrphansFromScan());
+    part.orphans = this.#addSwept(this.#describeOrphans(this.#request.orphans ?? this.#findOrphansFromScan()));
     const orphans = groupBy(part.orphans, (orphan) => orphan.cluster);
     for (const id of ids)
       if (cluster === undefined || id === cluster) this.#addCluster(id, orphans.get(id)?.length ?? 0);
@@ -117,6 +130,7 @@ class ScanAudit {
       const notes = refusal ? [wording.say(describeRefusal(refusal))] : suggestClusterIds(ownership, cluster);
       part.notes = [...new Set([...part.notes, ...notes])];
     }
+    preferPrunes(part);
     const unproved = part.clusters
       .filter(({ state, machines }) => state === 'unknown' && !machines)
       .map(({ id }) => id);
@@ -144,18 +158,32 @@ class ScanAudit {
     return planPrune(this.#ownership, { olderThanMs }, { ...this.#facts, machinesHidden, now, references, findings });
   }
 
-  #describeOrphans({ ownership, picked, findings, removals, reported }: PrunePlan): Orphan[] {
-    const { flags = [], pruneFlags = [] } = this.#request;
+  #describeOrphans({ ownership, picked, findings, removals, reported, references }: PrunePlan): Orphan[] {
     return [...picked.evidence].flatMap(([resource, evidence]): Orphan[] => {
       const finding = findings.get(resource);
       if (!finding || !resource.purpose || resource.automatic || !(removals.has(resource) || reported.has(resource)))
         return [];
       const { cluster, type, cause } = finding;
-      const words = [...pruneFlags, ...(type === 'data' ? [option('data')] : []), ...flags];
+      // A prune refuses kubeconfigs that are all for other clusters.
+      const hasKubeconfigs = validateProofs(references.proofs, cluster) === undefined;
+      const words = listPruneFlags(this.#request, { hasData: type === 'data', hasKubeconfigs });
       const advice = cause ? { reason: cause.reason } : { command: this.#commands.format('prune', cluster, words) };
       const facts = this.#describe(resource, [...evidence, ...ownership.listEvidence(resource)]);
       return [{ ...facts, cluster, type: resource.purpose.type, ...advice }];
     });
+  }
+
+  #addSwept(fromScan: Orphan[]): Orphan[] {
+    const { swept } = this.#request;
+    if (!swept) return fromScan;
+    const judged = new Set([...swept.picked.evidence.keys()].map(({ key }) => key));
+    // No command is printed for these, because the reader does not have the sweep's kubeconfigs.
+    const found = this.#describeOrphans(swept).map((orphan) => ({
+      ...orphan,
+      command: undefined,
+      reason: orphan.reason ?? "it is left to the sweep's own prune",
+    }));
+    return [...fromScan.filter(({ key }) => !judged.has(key)), ...found];
   }
 
   #addCluster(id: string, orphans: number): void {

@@ -3,8 +3,12 @@ import { checkGuards, isChoice, KNOWN_STATES } from '../guards/guards.ts';
 import { DEFAULT_MIN_AGE_MS } from './summary.ts';
 import type { AuditPart, Removal } from './types.ts';
 
-function isDestroy({ command }: Removal): boolean {
-  return command?.startsWith('cloudreap destroy ') ?? false;
+export function isCommand({ command }: Removal, name: string): boolean {
+  return command?.startsWith(`cloudreap ${name} `) ?? false;
+}
+
+function isDestroy(removal: Removal): boolean {
+  return isCommand(removal, 'destroy');
 }
 
 /** Lists the clusters that the audit suggests destroying. */
@@ -34,4 +38,9 @@ export function guardSuggestions(part: AuditPart, facts: GuardFacts, minAgeMs = 
   };
   for (const entry of part.clusters) withdraw(entry, entry.id);
   for (const entry of part.leaks) withdraw(entry, entry.cluster);
+  for (const action of part.actions) {
+    const caution = cautions.get(action.cluster ?? '');
+    if (caution !== undefined && isDestroy(action))
+      Object.assign(action, { command: undefined, effect: undefined, cautions: [caution] });
+  }
 }

@@ -2,6 +2,7 @@ import type { Gap, Purpose, Usage } from '../../plugin/index.ts';
 import type { Price } from '../cost/prices.ts';
 import type { Verdict } from '../ownership/verdict.ts';
 import type { Cost, ResourceReport } from '../reports/fields.ts';
+import type { Action } from './actions.ts';
 import type { ClusterSummary } from './summary.ts';
 
 export interface AuditedTarget {
@@ -218,6 +219,8 @@ export interface AuditPart {
   target: AuditedTarget;
   gaps: AuditGap[];
   notes: string[];
+  /** What to do. In a whole report, the most expensive entry comes first. */
+  actions: Action[];
   clusters: AuditedCluster[];
   leaks: Leak[];
   orphans: Orphan[];

@@ -57,6 +57,8 @@ export interface PrunePlan extends Plan {
   /** The resources that pass every test for an orphan, but are only reported and not deleted. */
   reported: ReadonlySet<Resource>;
   references: References;
+  /** What the plan was made from, so that a part of it can be planned without reading anything again. */
+  facts: PruneFacts;
   /** The failed listings, from both the cloud and Kubernetes. */
   gaps: Gap[];
   /** Notes about the resources that were not judged, because they may belong to another cluster. */
@@ -99,7 +101,13 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
   }
   const picked = { noun: 'an orphan', evidence: orphans };
   const plan = { cluster: policy.cluster ?? '', ownership, blocks, picked, findings, reported, tagging: facts.tagging };
-  return { ...plan, ...orderPrune(plan, removals, facts), references: facts.references, gaps: [...gaps.values()] };
+  return {
+    ...plan,
+    ...orderPrune(plan, removals, facts),
+    references: facts.references,
+    facts,
+    gaps: [...gaps.values()],
+  };
 }
 
 /** Builds the ordered steps for these removals. It is called again if the cloud turns out to need a different order. */
@@ -280,7 +288,8 @@ function keepWhatIsNeeded(
   findings: ReadonlyMap<Resource, Finding>,
   isWanted: (resource: Resource) => boolean,
 ): void {
-  const children = indexChildren(ownership, removals);
+  if (!removals.size) return;
+  const children = indexChildren(ownership);
   const groups = groupBy([...removals], (resource) => findings.get(resource));
   let previousSize = -1;
   while (previousSize !== removals.size) {
@@ -305,13 +314,17 @@ function keepWhatIsNeeded(
   }
 }
 
-/** Maps each resource in `removals` to the resources whose owner is known through it. */
-function indexChildren(ownership: Ownership, removals: ReadonlySet<Resource>): Map<Resource, Resource[]> {
+/** An audit plans a prune for each cluster, and must not walk the whole scan each time. */
+const childrenByOwnership = new WeakMap<Ownership, Map<Resource, Resource[]>>();
+
+/** Maps each resource to the resources whose owner is known through it. */
+function indexChildren(ownership: Ownership): Map<Resource, Resource[]> {
+  const known = childrenByOwnership.get(ownership);
+  if (known) return known;
   const children = new Map<Resource, Resource[]>();
-  if (!removals.size) return children;
   for (const resource of ownership.inventory.resources())
-    for (const parent of listOwnerEvidence(ownership, resource))
-      if (removals.has(parent)) append(children, parent, resource);
+    for (const parent of listOwnerEvidence(ownership, resource)) append(children, parent, resource);
+  childrenByOwnership.set(ownership, children);
   return children;
 }
 

@@ -4,12 +4,14 @@ import { groupBy } from '../../plugin/index.ts';
 import { renderGraphSection, type ClusterGraph } from '../html/graph.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { type Page, renderPage, renderTableSection, type Total } from '../html/page.ts';
-import { type ResourceRow, ResourceTable } from '../html/resource-table.ts';
+import { ResourceTable } from '../html/resource-table.ts';
 import { pluralize } from '../../core/words.ts';
-import { buildAuditTables, toLeakRow, toOrphanRow, toResourceRow, toUnownedRow } from '../rows.ts';
+import { buildAuditTables } from '../rows.ts';
 import { formatTime } from '../plain.ts';
 import { MAYBE_INSTALLING } from '../wording.ts';
+import { listResourceRows } from './resource-rows.ts';
 import { renderToDoSection } from './to-do.ts';
+import { renderWasteSection } from './waste-chart.ts';
 import { formatAuditSummary, formatAuditTitle } from './words.ts';
 
 /** With more graphs than this, the resource table would be too far down the page, so the graphs come after it. */
@@ -32,14 +34,14 @@ interface DaemonParts {
   status?: Content;
 }
 
-/** Renders an audit as a self-contained page: what to do, totals, clusters, and every resource with its evidence. */
+/** Renders an audit as a self-contained page: the waste, what to do, totals, clusters, and every resource with its evidence. */
 export function renderAuditHtml(report: AuditReport, { banner, status }: DaemonParts = {}): string {
   const { clusters, outcome } = report;
   const tables = buildAuditTables(report);
   const hasSeveralTargets = report.targets.length > 1;
   const byTarget = [...groupBy(report.leaks, ({ target }) => target)];
   const leaks: LeakKeys = new Map(byTarget.map(([target, group]) => [target, new Set(group.map(({ key }) => key))]));
-  const table = new ResourceTable(listRows(report));
+  const table = new ResourceTable(listResourceRows(report));
   // Only one graph starts expanded: that of the cluster with the most blocked resources, or else the most leaks.
   const worst = clusters.toSorted((a, b) => b.blocked - a.blocked || b.leaks - a.leaks)[0];
   const graphs = clusters.map(
@@ -72,10 +74,13 @@ export function renderAuditHtml(report: AuditReport, { banner, status }: DaemonP
     summary: formatAuditSummary(report),
     mood: MOODS[outcome],
     notes: report.notes,
-    lead: renderToDoSection(report),
+    lead: [
+      renderTableSection('gaps', tables.gaps),
+      renderWasteSection(report, table),
+      renderToDoSection(report, table),
+    ],
     totals: listTotals(report),
     sections: [
-      renderTableSection('gaps', tables.gaps),
       status,
       renderTableSection('by-target', tables.totals),
       renderTableSection('clusters', tables.clusters, renderClusterCell),
@@ -92,6 +97,7 @@ export function renderAuditHtml(report: AuditReport, { banner, status }: DaemonP
         verdict: 'Verdict',
         producer: 'Created by',
         age: 'Age',
+        ...(report.cost ? { cost: 'Monthly cost' } : {}),
         evidence: 'Evidence',
       }),
       clusters.length > MAX_GRAPHS_ABOVE_TABLE && renderGraphSection(graphs, table),
@@ -113,28 +119,14 @@ function formatClusterSize({ total, leaks, blocked }: AuditedCluster): string {
   return `${pluralize(total, 'resource')}, ${pluralize(leaks, 'leak')}${blocked ? `, ${blocked} blocked` : ''}`;
 }
 
-function listTotals({ totals: { usage }, clusters, leaks, orphans, unowned, gaps }: AuditReport): Total[] {
+function listTotals({ totals }: AuditReport): Total[] {
+  const isPartial = totals.gaps > 0;
   return [
-    { label: 'Clusters', value: clusters.length },
-    { label: 'Leaks', value: leaks.length, alarming: true },
-    { label: 'Orphans', value: orphans.length, alarming: true, isPartial: gaps.length > 0 },
-    { label: 'Idle', value: unowned.length },
-    { label: 'Failed listings', value: gaps.length, alarming: true },
-    { label: 'Cores', value: usage.cores },
-    { label: 'RAM, GB', value: Math.round(usage.ramMb / 1024) },
-    { label: 'Disk, GB', value: Math.round(usage.diskGb) },
-    { label: 'Floating IPs', value: usage.floatingIps },
-    { label: 'Load balancers', value: usage.loadBalancers },
+    { label: 'Clusters', value: totals.clusters, isPartial },
+    { label: 'Leaks', value: totals.leaks, alarming: true, isPartial },
+    { label: 'Orphans', value: totals.orphans, alarming: true, isPartial },
+    { label: 'Idle', value: totals.unowned, alarming: true, isPartial },
+    { label: 'Untagged', value: totals.untagged, isPartial },
+    { label: 'Failed listings', value: totals.gaps, alarming: true },
   ];
-}
-
-/** The table uses the first row of each resource, so the rows that say the most come first. */
-function* listRows(report: AuditReport): Generator<ResourceRow> {
-  const now = Date.parse(report.generatedAt);
-  for (const orphan of report.orphans) yield { ...toOrphanRow(orphan), key: orphan.key };
-  for (const leak of report.leaks) yield { ...toLeakRow(leak), key: leak.key };
-  for (const resource of report.unowned) yield { ...toUnownedRow(resource), key: resource.key };
-  for (const { id, target, resources } of report.clusters) {
-    for (const entry of resources) yield { ...toResourceRow(entry, target, id, now), key: entry.key };
-  }
 }

@@ -93,6 +93,14 @@ function renderTotal({ label, value, alarming, isPartial }: Total): Markup {
   return markup`<div class="${alarming && value ? 'alarm' : 'total'}"><dt>${label}</dt><dd>${isPartial ? lowerBound : number}</dd></div>`;
 }
 
+/** A browser would break a line after a hyphen, and a flag that is split looks like two. */
+export function renderCommand(command: string): Markup {
+  const words = command
+    .split(/(?<= )(--[a-z-]+)/)
+    .map((part, index) => (index % 2 ? markup`<span class="item">${part}</span>` : part));
+  return markup`<code>${words}</code>`;
+}
+
 /** Renders a small table, or nothing if it has no rows. `renderCell` can add markup to a cell. */
 export function renderTableSection(
   id: string,

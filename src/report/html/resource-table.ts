@@ -15,6 +15,7 @@ const FIELDS = [
   'id',
   'verdict',
   'producer',
+  'cost',
   'note',
   'effect',
   'command',
@@ -27,6 +28,9 @@ export interface ResourceRow extends Row {
   key: string;
   /** A second finding, such as the missing tag of an orphan. */
   also?: string;
+  /** The monthly cost as text, and as a number for sorting. */
+  cost?: string;
+  monthlyCost?: number;
   /** What `command` changes, as a sentence. */
   effect?: string;
 }
@@ -46,10 +50,15 @@ export class ResourceTable {
 
   /**
    * Renders the attributes of a link that makes the table show exactly these resources. `id` identifies the selection
-   * in the page's URL, and `label` is shown above the table.
+   * in the page's URL, and `label` is shown above the table. `target` applies to the resources that name none.
    */
-  renderSelection(id: string, label: string, target: string, resources: readonly { key: string }[]): Markup {
-    const indexes = resources.flatMap(({ key }) => this.#indexes.get(`${target} ${key}`) ?? []);
+  renderSelection(
+    id: string,
+    label: string,
+    target: string,
+    resources: readonly { key: string; target?: string }[],
+  ): Markup {
+    const indexes = resources.flatMap((one) => this.#indexes.get(`${one.target ?? target} ${one.key}`) ?? []);
     return markup`href="#resources" id="${id}" data-label="${label}" data-rows="${indexes.join(' ')}"`;
   }
 
@@ -74,7 +83,7 @@ export class ResourceTable {
 
 /**
  * Many cells have the same text, so the page stores each text once, and a row is a list of indexes into those texts. A
- * row starts with its age in seconds, for sorting.
+ * row starts with its age in seconds and its cost, for sorting.
  */
 function packRows(rows: readonly ResourceRow[]): object {
   const numbers = new Map<string, number>();
@@ -84,6 +93,7 @@ function packRows(rows: readonly ResourceRow[]): object {
   };
   const packed = rows.map((row) => [
     row.ageSeconds ?? -1,
+    row.monthlyCost ?? -1,
     ...FIELDS.map((field) => intern(row[field])),
     intern(formatAge(row.ageSeconds)),
     intern(row.evidence?.join('; ')),

@@ -12,8 +12,8 @@ const selection = byId('selection');
 const headings = [...document.querySelectorAll('#resources th')];
 const collator = new Intl.Collator(undefined, { numeric: true });
 const data = JSON.parse(byId('data').textContent);
-const rows = data.rows.map(([seconds, ...numbers]) => {
-  const row = { seconds };
+const rows = data.rows.map(([age, cost, ...numbers]) => {
+  const row = { amounts: { age, cost } };
   data.fields.forEach((field, index) => (row[field] = data.texts[numbers[index]]));
   row.finding = row.record === 'leak' ? 'leak: ' + row.state : row.state;
   const { finding, also, target, cluster, kind, name, id, verdict, producer, evidence, note } = row;
@@ -60,7 +60,7 @@ function matcher(word) {
 
 function sort(found, field, sign) {
   const textOf = (row) => (field === 'state' ? row.finding : field === 'name' ? row.name || row.id : row[field]);
-  found.sort((a, b) => sign * (field === 'age' ? a.seconds - b.seconds : collator.compare(textOf(a), textOf(b))));
+  found.sort((a, b) => sign * (field in a.amounts ? a.amounts[field] - b.amounts[field] : collator.compare(textOf(a), textOf(b))));
 }
 
 // The view comes from the URL, so a value that the page does not know is ignored.

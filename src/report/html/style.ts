@@ -42,10 +42,25 @@ nav [aria-current] { border-bottom: 2px solid; color: inherit; font-weight: 600;
 li, summary, figcaption, h2, .hint { overflow-wrap: anywhere; }
 #to-do ol { margin: 0; padding-left: 3.5ch; }
 #to-do li { padding: 8px 0; }
+#to-do li + li { border-top: 1px solid var(--line); }
 #to-do li p { margin: 2px 0 0; }
 #to-do > :last-child { margin: 6px 0 0; }
 #to-do summary { color: var(--blue); }
-.quota { display: inline-block; margin: 0 4px 4px 0; padding: 3px 10px; border-radius: 6px; background: var(--blue-fill); }
+#to-do a { white-space: nowrap; }
+.title { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 16px; }
+.stake { color: var(--soft); font-weight: 600; }
+.stopper { color: var(--red); }
+#waste { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); gap: 8px 32px; }
+#waste h2, #waste p { margin: 0 0 2px; }
+#waste ul { margin: 8px 0 0; padding-left: 2ch; }
+.headline { color: var(--amber); font-size: 32px; font-weight: 650; line-height: 1.25; }
+.headline small { color: var(--soft); font-size: 15px; font-weight: 400; }
+.bar { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 12px; padding: 3px 0; color: inherit; font-size: 12.5px; text-decoration: none; overflow-wrap: anywhere; fill: var(--edge); }
+.bar:hover span { text-decoration: underline; }
+.bar svg { width: 100%; height: 8px; border-radius: 3px; background: var(--page); }
+.bar.leftover { fill: #d9822b; }
+.bar.orphan { fill: #8a63d2; }
+.bar.idle { fill: #3d7fe0; }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)); gap: 12px 28px; }
 figure { margin: 0; }
 .chart { width: 100%; height: 90px; margin-top: 8px; border-bottom: 1px solid var(--line); overflow: visible; }
@@ -76,7 +91,7 @@ td.evidence { width: 32%; }
 .id { font-size: 11px; }
 td.cluster { min-width: 18ch; }
 td.target, td.kind, td.producer { min-width: 13ch; }
-td.verdict, td.age, td.brief, .item, .badge { white-space: nowrap; }
+td.verdict, td.age, td.cost, td.brief, .item, .badge { white-space: nowrap; }
 :where(.badge) { padding: 2px 8px; border-radius: 10px; background: var(--page); color: var(--soft); font-size: 12px; font-weight: 600; }
 button, input, select { padding: 6px 10px; border: 1px solid var(--edge); border-radius: 6px; background: var(--card); color: inherit; font: inherit; }
 button, summary { cursor: pointer; }
@@ -113,13 +128,15 @@ td summary { color: var(--blue); font-size: 12.5px; }
 @media (max-width: 1000px) {
   main { padding: 12px 10px 32px; }
   section { padding: 12px; }
+  #waste { grid-template-columns: minmax(0, 1fr); }
+  .headline { font-size: 26px; }
   #totals { gap: 6px; }
   #totals div { padding: 6px 10px; }
   dd { font-size: 18px; }
   .short { max-height: 75vh; }
   table, tbody { display: block; }
   thead { display: none; }
-  #resources thead { display: block; }
+  section#resources thead { display: block; }
   tr { display: flex; flex-wrap: wrap; gap: 2px 14px; padding: 8px 0; }
   tbody tr { border-top: 1px solid var(--line); }
   th { position: static; padding: 2px 0; }

@@ -1,5 +1,6 @@
 // The schema of the JSON that `audit` prints.
 import { z } from 'zod';
+import { actionSchema, usageSchema as usage } from '../../core/audit/actions.ts';
 import type { Comparable } from '../../core/audit/compare.ts';
 import type { ListReport } from '../../core/audit/listing.ts';
 import type { AuditReport } from '../../core/audit/types.ts';
@@ -24,7 +25,6 @@ const counts = z.record(z.string(), count).describe('By kind');
 const age = { createdAt: time.optional(), ageSeconds: count.optional() };
 const maybeInstalling = z.boolean().describe('Younger than --min-age, in a cluster with no machine');
 const amount = z.number();
-const usage = z.object({ cores: amount, ramMb: amount, diskGb: amount, floatingIps: amount, loadBalancers: amount });
 
 const removal = {
   command: z.string().optional().describe('A command for a POSIX shell. At a terminal it asks for confirmation'),
@@ -169,6 +169,7 @@ export const auditSchema = z
     untagged: z.array(used).describe('In use, claimed by no cluster, and without the required tags or without any tag'),
     groups: z.array(group).describe("The other resources that no cluster claims, by the user's own tags"),
     quotas: z.array(quota),
+    actions: z.array(actionSchema).describe('What to do, the most expensive first'),
     comparison: z
       .object({
         since: time,

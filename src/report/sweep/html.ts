@@ -7,7 +7,7 @@ import type { DaemonStatus } from '../../core/sweep/status.ts';
 import type { SweptState } from '../../core/sweep/types.ts';
 import { formatKind } from '../../core/words.ts';
 import { type Content, markup } from '../html/markup.ts';
-import { type Page, renderPage, renderTableSection, type Total } from '../html/page.ts';
+import { type Page, renderCommand, renderPage, renderTableSection, type Total } from '../html/page.ts';
 import { formatTime } from '../plain.ts';
 import { renderDaemonBanner, renderStatusSections } from './status.ts';
 import {
@@ -58,7 +58,7 @@ export function renderSweepHtml(report: SweepReport, daemon?: DaemonView): strin
     totals: listTotals(report, scheduled, daemon),
     sections: [
       renderTableSection('due', buildDueTable(scheduled, isArmed), (text, column) =>
-        column === 'To postpone it' && text ? markup`<code>${text}</code>` : text,
+        column === 'To postpone it' && text ? renderCommand(text) : text,
       ),
       daemon && renderStatusSections(daemon.targets),
       renderTableSection('problems', { title: 'Problems', head: ['Target', 'Problem'], rows: problems }),

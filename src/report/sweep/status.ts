@@ -99,6 +99,6 @@ function renderChart({ name, state, trend }: TargetStatus): Content {
   const when = isFailing ? 'in its last complete scan' : 'now';
   const words = `${pluralize(last.leaks, 'leak')} and ${pluralize(last.orphans, 'orphan')} ${when}${change}`;
   return markup`<figure><figcaption><b>${name}</b> ${isFailing && markup`<span class="badge failing">failing</span> `}${words}</figcaption>
-<svg class="chart" role="img" aria-label="${words}" viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none">${renderLine('orphans')}${renderLine('leaks')}</svg>
+<svg class="chart" role="img" aria-label="${words}" viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none">${renderLine('leaks')}${renderLine('orphans')}</svg>
 <p class="axis hint"><span>${formatTime(first.time)}</span><span>0 to ${maxCount}</span><span>${formatTime(last.time)}</span></p></figure>`;
 }

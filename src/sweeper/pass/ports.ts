@@ -2,6 +2,7 @@
 // src/sweeper implements it.
 import type { AuditPart } from '../../core/audit/types.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
+import type { PrunePlan } from '../../core/prune/plan.ts';
 import type { TargetReport } from '../../core/reports/fields.ts';
 import type { SweptOrphan } from '../../core/sweep/prune.ts';
 import type { SweptCluster, TargetSweep } from '../../core/sweep/result.ts';
@@ -27,6 +28,8 @@ export interface JudgedScan {
   ownership: Ownership;
   sources: GuardSources;
   outside: OutsideFacts;
+  /** The plan of the pass's prune, once it has one. */
+  prunePlan?: PrunePlan;
 }
 
 export interface SweepPorts extends GuardPorts {

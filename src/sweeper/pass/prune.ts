@@ -44,13 +44,9 @@ interface SeenOrphan {
  * Announces the orphans of the selected clusters, and deletes those that every pass has seen from their notice to the
  * end of the grace period. A sweep never prunes data. `scannedAt` is the time just before the scan.
  */
-export async function pruneInPass(
-  pass: Pass,
-  { target, ownership, sources, outside }: JudgedScan,
-  rules: PruneRules,
-  scannedAt: number,
-): Promise<void> {
+export async function pruneInPass(pass: Pass, scan: JudgedScan, rules: PruneRules, scannedAt: number): Promise<void> {
   const { policy, ports, options, sweepState, result } = pass;
+  const { target, ownership, sources, outside } = scan;
   const earlier = sweepState.orphans;
   // Start from an empty map, so that an orphan which this pass does not see has to be announced again.
   sweepState.orphans = new Map();
@@ -71,6 +67,7 @@ export async function pruneInPass(
     const plan = await withLifetime(options.signal, policy.timeoutMs, (signal) =>
       planOrphans(target, ownership.inventory, { ...request, readRoots }, signal),
     );
+    scan.prunePlan = plan;
     const seen = recordOrphans(pass, plan, target.wording, rules, earlier, scannedAt);
     if (options.dryRun) return;
     await announce(pass, seen);

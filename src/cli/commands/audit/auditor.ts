@@ -20,6 +20,7 @@ import {
   listKubeconfigOptions,
 } from '../../../kubernetes/kubeconfig-choice.ts';
 import { checkKubeconfigs, planOrphans } from '../../../operations/prune/plan.ts';
+import { suggestActions } from '../../../operations/suggest/index.ts';
 import { messageOf, withLifetime } from '../../../plugin/index.ts';
 import { formatTargetName, type TargetSpec, listWildcardSettings } from '../../../targets/open.ts';
 import { type DiscoveredTarget, withDiscovery } from '../../../targets/survey.ts';
@@ -141,6 +142,7 @@ export class Auditor {
             audited,
           });
         if (this.#job.skipsQuotas) return [part];
+        part.actions = await suggestActions({ target, ownership, request: audit, part, sources, outside, signal });
         return [await addQuotas(target, inventory, part, signal, siteCount > MAX_SITES_WITH_ALL_QUOTAS)];
       });
     } catch (error) {

@@ -17,7 +17,11 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   if (!schedule) throw new UsageError(`the config ${path} has no schedule. Add one, such as schedule: "*/15 * * * *"`);
   const settings = { ...daemon, ...parseListenAddress(flags) };
 
-  const sweeper = await openSweeper(sendProgressToLog(context), flags, swept, { resident: !dryRun, audits: true });
+  const sweeper = await openSweeper(sendProgressToLog(context), flags, swept, {
+    resident: !dryRun,
+    audits: true,
+    suggestsActions: true,
+  });
   // Resolves to an error message if the new config cannot be used.
   const reload = (): Promise<string | undefined> =>
     selectSweptTargets(context, flags)

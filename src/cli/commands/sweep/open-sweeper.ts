@@ -44,7 +44,7 @@ export function openSweeper(
   context: Context,
   flags: TargetFlags,
   { config, specs }: SweptTargets,
-  mode: Pick<SweeperSetup, 'resident' | 'audits'>,
+  mode: Pick<SweeperSetup, 'resident' | 'audits' | 'suggestsActions'>,
 ): Promise<Sweeper> {
   // Targets log in concurrently and unattended, so nobody is asked for a password.
   const runtime = { ...context, promptSecret: undefined };

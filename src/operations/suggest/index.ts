@@ -1,0 +1,28 @@
+// Builds an audit's "What to do" list. Each entry's effect comes from the planner of the command that it suggests.
+import type { Action } from '../../core/audit/actions.ts';
+import { PlanBudget } from './budget.ts';
+import { type Audited, completeDraft, type Suggester } from './draft.ts';
+import { suggestIdlePrunes, suggestPrunes } from './prunes.ts';
+import { suggestRepairs } from './repairs.ts';
+import { suggestReviews } from './reviews.ts';
+import { suggestTeardowns } from './teardowns.ts';
+
+/** To suggest another command, add its suggester here, and its title in report/audit/action-words.ts. */
+const SUGGESTERS: readonly Suggester[] = [suggestTeardowns, suggestPrunes, suggestIdlePrunes, suggestRepairs];
+
+/** The guards must already have withdrawn the commands that they object to. */
+export async function suggestActions(audited: Audited): Promise<Action[]> {
+  const actions: Action[] = [];
+  const budget = new PlanBudget(audited.ownership);
+  const covered = new Set<string>();
+  const reasons = new Map<string, string>();
+  for (const suggest of SUGGESTERS) {
+    for (const draft of await suggest(audited, budget)) {
+      for (const [{ key }, { cause }] of draft.plan?.blocks ?? []) reasons.set(key, cause.reason);
+      if (!draft.findings.length) continue;
+      for (const { key } of draft.findings) covered.add(key);
+      actions.push(completeDraft(audited, draft));
+    }
+  }
+  return [...actions, ...suggestReviews(audited, covered, reasons).map((draft) => completeDraft(audited, draft))];
+}
