@@ -67,7 +67,13 @@ try {
     [],
     'the package holds files that do not run',
   );
-  for (const wanted of ['LICENSE', 'config.example.yaml', 'schemas/', 'node_modules/commander/']) {
+  for (const wanted of [
+    'LICENSE',
+    'config.example.yaml',
+    'prices.example.yaml',
+    'schemas/',
+    'node_modules/commander/',
+  ]) {
     assert.ok(
       paths.some((path) => path.startsWith(wanted)),
       `the package lacks ${wanted}`,

@@ -17,7 +17,9 @@ export type Traits = Pick<
   | 'handles'
   | 'endpoint'
   | 'idle'
+  | 'idleSince'
   | 'usage'
+  | 'billing'
   | 'missingMark'
   | 'purpose'
 >;
@@ -28,6 +30,15 @@ export type Traits = Pick<
  */
 export interface Facts {
   traits?: Traits;
+  /**
+   * The evidence that an audit prints if nothing that is in use needs the resource. Leave it out unless the scan shows
+   * every possible user. See `Resource.idleUnlessUsed`.
+   */
+  unusedEvidence?: string;
+  /** The resources that it works for although they do not use it, as a DNS link works for its network. */
+  serves?: string[];
+  /** The images and snapshots that it was created from. */
+  createdFrom?: string[];
   uses?: string[];
   usedBy?: string[];
   /** For a subnet: the Azure services, such as App Service, that are linked to it. */

@@ -9,6 +9,9 @@ import { listQuotaSources } from './scan/quotas.ts';
 import { scan } from './scan/scan.ts';
 import { readScanOptions, type ScanOptions } from './settings.ts';
 
+/** The portal does not show tags that start with `hidden-`, which Azure's own services write. */
+const SYSTEM_TAGS = /^hidden-/i;
+
 /**
  * Resource Manager allows 25 reads a second, with bursts of 250. The limiter slows down further when Azure throttles
  * it.
@@ -90,6 +93,7 @@ function createSession({ rest, graph }: Login, { id, name }: Subscription, optio
         name: kind.name,
         service: kind.service,
         reportsIdle: kind.reportsIdle,
+        systemTags: SYSTEM_TAGS,
         ...(kind.actions?.(cloud, defaults) ?? defaults),
       };
     }),

@@ -13,6 +13,7 @@ import type {
   RepairReport,
 } from '../core/reports/released.ts';
 import { auditScan } from '../engine/audit.ts';
+import { inspectIdleness } from '../engine/idleness.ts';
 import { addQuotas } from '../engine/quotas.ts';
 import { listKubeconfigOptions, toChoices } from '../kubernetes/kubeconfig-choice.ts';
 import { withReferences } from '../kubernetes/readers.ts';
@@ -156,12 +157,14 @@ async function audit(login: Login, options: AuditOptions): Promise<AuditReport> 
         ...listKubeconfigOptions(toChoices(kubeconfigs), runtime),
         ...listPruneOptions([], olderThanMs),
       ];
-      const part = auditScan(target, new Ownership(inventory, request), {
+      const ownership = new Ownership(inventory, request);
+      const part = auditScan(target, ownership, {
         ...request,
         now,
         flags: formatTargetFlags(runtime, login.spec),
         orphans,
         pruneFlags,
+        idleness: request.cluster === undefined ? await inspectIdleness(target, ownership, signal) : undefined,
       });
       return assembleAudit([await addQuotas(target, inventory, part, signal)], { now, cluster: request.cluster });
     }),

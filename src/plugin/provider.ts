@@ -254,6 +254,11 @@ export interface Kind<Data = unknown> {
   /** Set this if the scan reports `Resource.idle` for this kind. `prune --unowned` handles only such kinds. */
   reportsIdle?: boolean;
   /**
+   * Reads facts about idleness that are too expensive for every scan. Only audits call it, for resources that no
+   * cluster claims and that are not running. What it returns takes the place of the scan's own fields.
+   */
+  inspectIdleness?(resource: Resource<Data>, signal: AbortSignal): Promise<IdleFacts>;
+  /**
    * Matches the keys in `Resource.labels` that the cloud or its tools write by themselves. A resource that has only such
    * keys counts as untagged.
    */
@@ -283,6 +288,8 @@ export interface Kind<Data = unknown> {
   /** How long an accepted deletion may take before it counts as stuck. */
   settleMs?(resource: Resource<Data>): number;
 }
+
+export type IdleFacts = Pick<Resource, 'idleUnlessUsed' | 'idleSince'>;
 
 export interface Inspection {
   /** Evidence that the resource is in use, as in `Purpose.inUse`. */

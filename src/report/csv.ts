@@ -1,7 +1,10 @@
 import { stringify } from 'csv-stringify/sync';
+import type { ListReport } from '../core/audit/listing.ts';
 import type { AuditReport } from '../core/audit/types.ts';
 import type { Report } from '../core/reports/model.ts';
+import { pluralize } from '../core/words.ts';
 import type { Gap } from '../plugin/index.ts';
+import { formatWaste } from './audit/waste-tables.ts';
 import { formatAuditSummary } from './audit/words.ts';
 import { sanitizeLine } from './plain.ts';
 import { formatSummary } from './plan/words.ts';
@@ -33,6 +36,8 @@ const FIELD_COLUMNS = [
 /** Scripts filter on these values, so they do not follow the wording of the other formats. */
 const LEAK_STATES = { 'missing-mark': 'missing mark', remains: 'remains', suspected: 'suspected' } as const;
 const USAGE_COLUMNS = ['cores', 'ramMb', 'diskGb', 'floatingIps', 'loadBalancers'] as const;
+/** These come last, so that a script which counts the columns keeps working. */
+const LATER_COLUMNS = ['owner', 'tags', 'idleSeconds', 'monthlyCost', 'currency', 'unpriced'] as const;
 /**
  * Matches each position where a spreadsheet could read a formula, so that an apostrophe can be put there. A spreadsheet
  * may trim leading spaces, and in many locales it starts a new cell at a semicolon.
@@ -40,48 +45,100 @@ const USAGE_COLUMNS = ['cores', 'ramMb', 'diskGb', 'floatingIps', 'loadBalancers
 const FORMULA_START = /(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])/g;
 
 export function renderAuditCsv(report: AuditReport): string {
-  return renderRows([
-    ...report.clusters.map(
-      (cluster): Row => ({
+  return renderRows(
+    [
+      ...report.clusters.map(
+        (cluster): Row => ({
+          ...cluster,
+          record: 'cluster',
+          cluster: cluster.id,
+          kind: 'cluster',
+          name: cluster.id,
+          ...cluster.cost,
+          evidence: [formatKindCounts(cluster.counts)],
+          note: [cluster.maybeInstalling && MAYBE_INSTALLING, cluster.protection?.reason].filter(Boolean).join('; '),
+        }),
+      ),
+      ...report.leaks.map((leak): Row => ({ ...toLeakRow(leak), state: LEAK_STATES[leak.type] })),
+      ...report.orphans.map(toOrphanRow),
+      ...report.unowned.map(toUnownedRow),
+      ...buildAccountRows(report),
+      ...report.quotas.map(
+        (quota): Row => ({ record: 'quota', target: quota.target, name: quota.name, note: formatQuota(quota) }),
+      ),
+      ...buildChangeRows(report.comparison),
+      ...buildClosingRows(report, formatAuditSummary(report)),
+    ],
+    report.cost?.currency,
+  );
+}
+
+/** Returns the resources that are in use outside clusters, and then the totals of waste and cost. */
+function buildAccountRows({ untagged, groups, targets, cost }: AuditReport): Row[] {
+  const reached = targets.filter((target) => target.reached);
+  return [
+    ...untagged.map(
+      (one): Row => ({ ...one, record: 'untagged', note: one.missingTags && `missing ${one.missingTags.join(', ')}` }),
+    ),
+    ...groups.flatMap(({ target, tags, counts, usage, cost: total, resources }): Row[] => [
+      { record: 'group', target, tags, usage, ...total, evidence: [formatKindCounts(counts)] },
+      ...resources.map((one): Row => ({ ...one, record: 'grouped', tags })),
+    ]),
+    ...reached.map(
+      ({ key, waste }): Row => ({ ...waste, record: 'waste', target: key, usage: waste, note: formatWaste(waste) }),
+    ),
+    ...reached.flatMap(({ key, cost: total }): Row[] =>
+      total ? [{ ...total, record: 'cost', kind: 'target', target: key }] : [],
+    ),
+    ...(cost?.byOwner ?? []).map((total): Row => ({ ...total, record: 'cost', kind: 'owner' })),
+  ];
+}
+
+export function renderListCsv(report: ListReport): string {
+  const { clusters, resources, currency } = report;
+  const rows =
+    resources?.map((one): Row => ({ ...one, record: 'resource', state: one.category, note: one.group })) ??
+    clusters.map(
+      ({ id, cost, protection, ...cluster }): Row => ({
         ...cluster,
+        ...cost,
         record: 'cluster',
-        cluster: cluster.id,
+        cluster: id,
         kind: 'cluster',
-        name: cluster.id,
-        evidence: [formatKindCounts(cluster.counts)],
-        note: cluster.maybeInstalling ? MAYBE_INSTALLING : undefined,
+        id,
+        name: id,
+        note: protection?.reason,
       }),
-    ),
-    ...report.leaks.map((leak): Row => ({ ...toLeakRow(leak), state: LEAK_STATES[leak.type] })),
-    ...report.orphans.map(toOrphanRow),
-    ...report.unowned.map(toUnownedRow),
-    ...report.quotas.map(
-      (quota): Row => ({ record: 'quota', target: quota.target, name: quota.name, note: formatQuota(quota) }),
-    ),
-    ...buildChangeRows(report.comparison),
-    ...buildClosingRows(report, formatAuditSummary(report)),
-  ]);
+    );
+  const summary = `Listed ${pluralize(rows.length, resources ? 'resource' : 'cluster')}.`;
+  return renderRows([...rows, ...buildClosingRows(report, summary)], currency);
 }
 
 export function renderCsv(report: Report): string {
-  return renderRows([
-    ...buildClusterRows(report),
-    ...buildResourceRows(report),
-    ...buildClosingRows(report, formatSummary(report)),
-  ]);
+  return renderRows(
+    [...buildClusterRows(report), ...buildResourceRows(report), ...buildClosingRows(report, formatSummary(report))],
+    report.cost?.currency,
+  );
 }
 
 /** Failed listings and the outcome get rows too, so that nobody mistakes a partial list for a complete one. */
-function buildClosingRows(report: AuditReport | Report, summary: string): Row[] {
+function buildClosingRows(report: AuditReport | ListReport | Report, summary: string): Row[] {
+  const total = report.type === 'plan' || report.type === 'result' ? report.cost : undefined;
   const gaps: readonly (Gap & { target?: string })[] = report.gaps;
   return [
     ...gaps.map((gap): Row => ({ record: 'gap', target: gap.target, name: gap.scope, note: formatFailedListing(gap) })),
     ...report.notes.map((note): Row => ({ record: 'note', note })),
-    { record: 'summary', cluster: report.cluster, state: report.outcome, note: summary },
+    {
+      record: 'summary',
+      cluster: report.type === 'list' ? undefined : report.cluster,
+      state: report.outcome,
+      note: summary,
+      ...total,
+    },
   ];
 }
 
-function renderRows(rows: readonly Row[]): string {
+function renderRows(rows: readonly Row[], currency: string | undefined): string {
   const records = rows.map((row) => [
     ...FIELD_COLUMNS.map((field) => row[field]),
     ...USAGE_COLUMNS.map((quota) => row.usage?.[quota]),
@@ -89,9 +146,18 @@ function renderRows(rows: readonly Row[]): string {
     row.note,
     row.caution,
     row.command,
+    row.owner,
+    row.tags?.join('; '),
+    row.idleSeconds,
+    row.monthlyCost,
+    row.monthlyCost === undefined ? undefined : currency,
+    row.unpriced ?? (row.missingRates && 1),
   ]);
   return addByteOrderMark(
-    formatCsvLines([[...FIELD_COLUMNS, ...USAGE_COLUMNS, 'evidence', 'note', 'caution', 'command'], ...records]),
+    formatCsvLines([
+      [...FIELD_COLUMNS, ...USAGE_COLUMNS, 'evidence', 'note', 'caution', 'command', ...LATER_COLUMNS],
+      ...records,
+    ]),
   );
 }
 

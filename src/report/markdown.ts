@@ -1,10 +1,12 @@
 import type { AuditReport, Leak, Orphan } from '../core/audit/types.ts';
 import type { Report } from '../core/reports/model.ts';
 import { groupBy } from '../plugin/index.ts';
+import { buildWasteTables, formatIdleTime, listWasteSentences, sortByWaste } from './audit/waste-tables.ts';
 import { formatAuditSummary, formatAuditTitle } from './audit/words.ts';
+import { formatCostCell } from './cost.ts';
 import { sanitizeLine } from './plain.ts';
 import { listNotes } from './plan/entries.ts';
-import { describeStakes } from './plan/stakes.ts';
+import { describeSaving, describeStakes } from './plan/stakes.ts';
 import { formatSummary, formatTitle } from './plan/words.ts';
 import {
   buildAuditTables,
@@ -30,6 +32,8 @@ const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', 
 const MARKUP = /[\\`*[\]|~#$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/|[\w+-]+:)|(?<=www)\./gi;
 const MENTIONS = /((?:@[a-z\d][a-z\d/-]*)+)/gi;
 
+type Column = (row: Row, currency?: string) => string | undefined;
+
 const COLUMNS = {
   Target: (row) => row.target,
   Cluster: (row) => row.cluster,
@@ -43,16 +47,22 @@ const COLUMNS = {
   State: (row) => row.state,
   Producer: (row) => row.producer,
   Age: (row) => formatAge(row.ageSeconds),
+  Idle: formatIdleTime,
+  Owner: (row) => row.owner,
+  'Per month': (row, currency) => (row.action === 'detach' ? '' : formatCostCell(row, currency)),
   Evidence: (row) => row.evidence?.join('; '),
   Note: (row) => row.note,
-} satisfies Record<string, (row: Row) => string | undefined>;
+} satisfies Record<string, Column>;
 
 export function renderAuditMarkdown(report: AuditReport): string {
   const tables = buildAuditTables(report);
   const target = report.targets.length > 1 ? (['Target'] as const) : [];
   const named = ['Kind', 'Name', 'Id'] as const;
   const leaks = report.leaks.map(toLeakRow);
+  const currency = report.cost?.currency;
+  const cost = currency === undefined ? [] : (['Per month'] as const);
   return renderDocument(formatAuditTitle(report), formatAuditSummary(report), report.notes, [
+    listWasteSentences(report).map(escapeText),
     [`As of ${report.generatedAt}.`],
     renderTable(tables.gaps),
     renderTable(tables.totals),
@@ -60,29 +70,32 @@ export function renderAuditMarkdown(report: AuditReport): string {
     renderTable(tables.clusters),
     renderTable(tables.producers),
     renderTable(
-      buildTable('Leaks', leaks, [...target, 'Cluster', ...named, 'Leak', 'Producer', 'Age', 'Evidence', 'Note']),
+      buildTable(
+        'Leaks',
+        leaks,
+        [...target, 'Cluster', ...named, 'Leak', 'Producer', 'Age', ...cost, 'Evidence', 'Note'],
+        currency,
+      ),
     ),
     renderLeakCommands(report.leaks.slice(0, MAX_ROWS)),
     renderTable(
-      buildTable('Orphans', report.orphans.map(toOrphanRow), [
-        ...target,
-        'Cluster',
-        ...named,
-        'Age',
-        'Evidence',
-        'Note',
-      ]),
+      buildTable(
+        'Orphans',
+        report.orphans.map(toOrphanRow),
+        [...target, 'Cluster', ...named, 'Age', ...cost, 'Evidence', 'Note'],
+        currency,
+      ),
     ),
     renderPruneCommands(report.orphans.slice(0, MAX_ROWS)),
     renderTable(
-      buildTable('Idle resources that belong to no cluster', report.unowned.map(toUnownedRow), [
-        ...target,
-        ...named,
-        'Age',
-        'Evidence',
-        'Note',
-      ]),
+      buildTable(
+        'Idle resources that belong to no cluster',
+        sortByWaste(report.unowned).map(toUnownedRow),
+        [...target, ...named, 'Age', 'Idle', 'Owner', ...cost, 'Evidence', 'Note'],
+        currency,
+      ),
     ),
+    ...Object.values(buildWasteTables(report)).map((table) => renderTable(omitEmptyColumns(table))),
     renderTable(tables.changes),
     renderTable(tables.targets),
   ]);
@@ -99,7 +112,7 @@ export function renderMarkdown(report: Report): string {
   const title = report.type === 'plan' ? 'To delete or detach' : 'Deleted or detached';
   return renderDocument(
     formatTitle(report),
-    [...describeStakes(report), formatSummary(report)].join(' '),
+    [...(report.type === 'plan' ? describeStakes(report) : describeSaving(report)), formatSummary(report)].join(' '),
     listNotes(report),
     [
       renderTable(buildFailedListingTable(report.gaps)),
@@ -127,17 +140,23 @@ export function renderMarkdown(report: Report): string {
         ]),
       ),
       renderTable(
-        buildTable(title, removed, [
-          ...clusterColumn,
-          ...orderColumn,
-          'Action',
-          'Kind',
-          'Name',
-          'Id',
-          'Verdict',
-          'Evidence',
-          'Note',
-        ]),
+        buildTable(
+          title,
+          removed,
+          [
+            ...clusterColumn,
+            ...orderColumn,
+            'Action',
+            'Kind',
+            'Name',
+            'Id',
+            'Verdict',
+            ...(report.cost ? (['Per month'] as const) : []),
+            'Evidence',
+            'Note',
+          ],
+          report.cost?.currency,
+        ),
       ),
       renderTable(buildScannedTable([{ ...report, ...report.target }])),
     ],
@@ -160,8 +179,18 @@ function escapeText(raw: string): string {
     .join('');
 }
 
-function buildTable(title: string, rows: readonly Row[], head: (keyof typeof COLUMNS)[]): Table {
-  return { title, head, rows: rows.map((row) => head.map((column) => COLUMNS[column](row) ?? '')) };
+function buildTable(title: string, rows: readonly Row[], head: (keyof typeof COLUMNS)[], currency?: string): Table {
+  return {
+    title,
+    head,
+    rows: rows.map((row) => head.map((column) => (COLUMNS[column] as Column)(row, currency) ?? '')),
+  };
+}
+
+function omitEmptyColumns({ title, head, rows }: Table): Table {
+  const isUsed = head.map((_title, column) => rows.some((row) => row[column]));
+  const omit = (cells: string[]): string[] => cells.filter((_cell, column) => isUsed[column]);
+  return { title, head: omit(head), rows: rows.map(omit) };
 }
 
 function renderTable({ title, head, rows }: Table): string[] {

@@ -1,10 +1,12 @@
 // Converts a report to flat rows and small tables, which each format then lays out in its own way.
 import { ageSeconds } from '../core/audit/summary.ts';
-import type { AuditedResource, AuditReport, Comparison, Leak, Orphan } from '../core/audit/types.ts';
+import type { AuditReport, Comparison, IdleResource, Leak, Orphan } from '../core/audit/types.ts';
+import type { Price } from '../core/cost/prices.ts';
 import { listSome } from '../core/inventory.ts';
 import type { ClusterStatus } from '../core/plan/standing.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { type Gap, groupBy, type Usage } from '../plugin/index.ts';
+import { formatCostCell } from './cost.ts';
 import { formatActionCounts } from './plan/entries.ts';
 import {
   formatAge,
@@ -13,12 +15,13 @@ import {
   formatBlock,
   LEAK_WORDS,
   MAYBE_INSTALLING,
+  formatProtection,
   formatScanned,
   selectRelevantQuotas,
   formatUsage,
 } from './wording.ts';
 
-export interface Row {
+export interface Row extends Price {
   record:
     | 'summary'
     | 'note'
@@ -27,6 +30,11 @@ export interface Row {
     | 'leak'
     | 'orphan'
     | 'unowned'
+    | 'untagged'
+    | 'group'
+    | 'grouped'
+    | 'waste'
+    | 'cost'
     | 'quota'
     | 'resource'
     | 'new'
@@ -44,7 +52,12 @@ export interface Row {
   producer?: string;
   createdAt?: string;
   ageSeconds?: number;
+  idleSeconds?: number;
+  owner?: string;
+  tags?: readonly string[];
   usage?: Usage;
+  /** For a total: how many of its resources lack a price. */
+  unpriced?: number;
   evidence?: readonly string[];
   note?: string;
   command?: string;
@@ -75,8 +88,9 @@ export function toOrphanRow(orphan: Orphan): Row {
   return { ...orphan, record: 'orphan', state: 'orphan', note };
 }
 
-export function toUnownedRow(resource: AuditedResource): Row {
-  return { ...resource, record: 'unowned', state: 'idle', note: formatUsage(resource.usage) };
+export function toUnownedRow(resource: IdleResource): Row {
+  const note = joinNotes(formatUsage(resource.usage), resource.reportOnly && 'prune does not delete it');
+  return { ...resource, record: 'unowned', state: 'idle', note };
 }
 
 export function toResourceRow(entry: Entry, target: string, cluster: string | undefined, now?: number): Row {
@@ -114,20 +128,29 @@ export function buildClusterRows(report: Report): Row[] {
     caution,
   });
   return [
-    ...report.clusters.map((part) => toRow(part, part.outcome, joinNotes(formatActionCounts(part), ...part.notes))),
+    ...report.clusters.map((part) => ({
+      ...toRow(part, part.outcome, joinNotes(formatActionCounts(part), ...part.notes)),
+      ...part.cost,
+    })),
     ...(report.passedOver ?? []).map((one) => toRow({ ...one, caution: undefined }, PASSED_OVER, one.reason)),
   ];
 }
 
 export function buildClusterTable(report: Report): Table {
-  const rows = buildClusterRows(report).map(({ id = '', state = '', ageSeconds: age, action = '', note, caution }) => [
-    id,
-    state,
-    formatAge(age),
-    action === PASSED_OVER ? 'skipped' : action,
-    joinNotes(note, report.type === 'plan' && caution && `warning: ${caution}`),
+  const onlyIfPriced = (cell: string): string[] => (report.cost ? [cell] : []);
+  const rows = buildClusterRows(report).map((row) => [
+    row.id ?? '',
+    row.state ?? '',
+    formatAge(row.ageSeconds),
+    row.action === PASSED_OVER ? 'skipped' : (row.action ?? ''),
+    ...onlyIfPriced(row.action === PASSED_OVER ? '' : formatCostCell(row, report.cost?.currency)),
+    joinNotes(row.note, report.type === 'plan' && row.caution && `warning: ${row.caution}`),
   ]);
-  return { title: 'Clusters', head: ['Cluster', 'State', 'Age', 'Outcome', 'Note'], rows };
+  return {
+    title: 'Clusters',
+    head: ['Cluster', 'State', 'Age', 'Outcome', ...onlyIfPriced('Per month'), 'Note'],
+    rows,
+  };
 }
 
 export function buildChangeRows(comparison: Comparison | undefined): Row[] {
@@ -155,18 +178,37 @@ export function buildAuditTables(
 ): Record<'gaps' | 'totals' | 'quotas' | 'clusters' | 'producers' | 'changes' | 'targets', Table> {
   const hasSeveralTargets = report.targets.length > 1;
   const onlyIfSeveral = (cell = ''): string[] => (hasSeveralTargets ? [cell] : []);
-  const allTargets = { key: 'all targets', reached: true, totals: report.totals };
+  const onlyIfPriced = (...cells: string[]): string[] => (report.cost ? cells : []);
+  const allTargets = {
+    key: 'all targets',
+    reached: true,
+    totals: report.totals,
+    waste: report.waste,
+    cost: report.cost,
+  };
   const totalsByTarget = hasSeveralTargets ? [...report.targets, allTargets] : [];
   return {
     gaps: buildFailedListingTable(report.gaps, hasSeveralTargets),
     totals: {
       title: 'Totals',
-      head: ['Target', 'Clusters', 'Leaks', 'Orphans', 'Idle', 'Failed listings'],
-      rows: totalsByTarget.map(({ key, reached, totals: { clusters, leaks, orphans, unowned, gaps } }) => [
-        key,
-        ...[clusters, leaks, orphans, unowned].map((count) => (reached ? `${count}` : '-')),
-        `${gaps}`,
-      ]),
+      head: [
+        'Target',
+        'Clusters',
+        'Leaks',
+        'Orphans',
+        'Idle',
+        'Untagged',
+        ...onlyIfPriced('Per month', 'Wasted'),
+        'Failed listings',
+      ],
+      rows: totalsByTarget.map(
+        ({ key, reached, waste, cost, totals: { clusters, leaks, orphans, unowned, untagged, gaps } }) => [
+          key,
+          ...[clusters, leaks, orphans, unowned, untagged].map((count) => (reached ? `${count}` : '-')),
+          ...onlyIfPriced(formatCostCell(cost) || '-', formatCostCell(waste) || '-'),
+          `${gaps}`,
+        ],
+      ),
     },
     quotas: {
       title: 'Quota',
@@ -179,17 +221,45 @@ export function buildAuditTables(
     },
     clusters: {
       title: 'Clusters',
-      head: ['Cluster', ...onlyIfSeveral('Target'), 'State', 'Age', 'Leaks', 'Orphans', 'Resources', 'Quota used'],
+      head: [
+        'Cluster',
+        ...onlyIfSeveral('Target'),
+        'State',
+        'Age',
+        'Owner',
+        'Protection',
+        'Leaks',
+        'Orphans',
+        'Resources',
+        'Quota used',
+        ...onlyIfPriced('Per month'),
+      ],
       rows: report.clusters.map(
-        ({ id, target, state, maybeInstalling, ageSeconds: age, leaks, orphans, counts, usage }) => [
+        ({
+          id,
+          target,
+          state,
+          maybeInstalling,
+          ageSeconds: age,
+          leaks,
+          orphans,
+          counts,
+          usage,
+          owner,
+          protection,
+          cost,
+        }) => [
           id,
           ...onlyIfSeveral(target),
           joinNotes(state, maybeInstalling && MAYBE_INSTALLING),
           formatAge(age),
+          owner ?? '',
+          formatProtection(protection),
           `${leaks}`,
           `${orphans}`,
           formatKindCounts(counts),
           formatUsage(usage),
+          ...onlyIfPriced(formatCostCell(cost)),
         ],
       ),
     },

@@ -1,6 +1,6 @@
 // The sentences and figures that every format shares. They are not escaped, because each format has its own rules.
 import { countOccurrences, sumUsage } from '../core/audit/summary.ts';
-import type { AuditReport, Leak, QuotaUse } from '../core/audit/types.ts';
+import type { AuditReport, ClusterProtection, Leak, QuotaUse } from '../core/audit/types.ts';
 import { listSome } from '../core/inventory.ts';
 import { KUBERNETES } from '../core/prune/roots.ts';
 import type { Entry } from '../core/reports/model.ts';
@@ -27,11 +27,16 @@ export function formatUsage({ cores, ramMb, diskGb, floatingIps, loadBalancers }
   const parts = [
     cores && pluralize(cores, 'core'),
     ramMb && `${round(ramMb / 1024)} GB RAM`,
-    diskGb && `${round(diskGb)} GB disk`,
+    diskGb && `${round(diskGb) || diskGb} GB disk`,
     floatingIps && pluralize(floatingIps, 'floating IP'),
     loadBalancers && pluralize(loadBalancers, 'load balancer'),
   ];
   return parts.filter(Boolean).join(', ');
+}
+
+export function formatProtection(protection: ClusterProtection | undefined): string {
+  if (!protection) return '';
+  return { keep: 'kept', until: `until ${protection.until}`, live: 'listed as live' }[protection.type];
 }
 
 export function formatSize(resources: readonly { usage?: Usage }[]): string {

@@ -23,13 +23,13 @@ const secret = z.object({ data: z.object({ kubeconfig: z.string() }) });
 
 type KubeconfigRules = Pick<PruneRules, 'kubeconfigs' | 'hiveKubeconfigs'>;
 
-export function withRoots(
+export function withRoots<Result>(
   setup: Setup,
   rules: KubeconfigRules,
   clusters: readonly string[],
   signal: AbortSignal,
-  work: (readRoots?: ReadRoots) => Promise<void>,
-): Promise<void> {
+  work: (readRoots?: ReadRoots) => Promise<Result>,
+): Promise<Result> {
   return withSources(setup, rules, clusters, signal, (sources) => {
     const kubeconfigs = new Kubeconfigs(sources, setup.runtime);
     return work(kubeconfigs.readRoots).finally(() => kubeconfigs.close());

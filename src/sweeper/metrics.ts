@@ -1,5 +1,8 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import { CLUSTER_STATES } from '../core/audit/summary.ts';
+import type { AuditPart } from '../core/audit/types.ts';
+import { listWaste, sumWaste } from '../core/audit/waste.ts';
+import type { Cost } from '../core/reports/fields.ts';
 import { SWEEP_STATES } from '../core/sweep/types.ts';
 import type { TargetPass } from './sweeper.ts';
 
@@ -29,8 +32,18 @@ export class Metrics {
     limit: this.#createGauge('quota_limit', 'The limit of a quota. Unlimited quotas are left out.', 'quota', 'region'),
     leaks: this.#createGauge('quota_leaks', 'How much of a quota is used by leaked resources.', 'quota', 'region'),
     orphans: this.#createGauge('quota_orphans', 'How much of a quota is used by orphans.', 'quota', 'region'),
+    unowned: this.#createGauge('quota_unowned', 'How much of a quota is used by idle resources.', 'quota', 'region'),
     freeable: this.#createGauge('quota_freeable', 'How much of a quota can be freed.', 'quota', 'region'),
   };
+  readonly #waste = this.#createGauge('waste_resources', 'Leftovers, orphans and idle resources.', 'kind');
+  readonly #untagged = this.#createGauge('untagged_resources', 'Resources in use that have no cluster and no tag.');
+  readonly #cost = {
+    target: this.#createGauge('monthly_cost', 'What the resources that have a price cost.', 'currency'),
+    waste: this.#createGauge('waste_monthly_cost', 'What the waste that has a price costs.', 'currency'),
+    cluster: this.#createGauge('cluster_monthly_cost', 'What each cluster costs.', 'cluster_id', 'currency'),
+    owner: this.#createGauge('owner_monthly_cost', "What each owner's resources cost.", 'owner', 'currency'),
+  };
+  readonly #unpriced = this.#createGauge('unpriced_resources', 'Resources that lack a price, in whole or in part.');
   readonly #gaps = this.#createGauge('gaps', 'Listings and reads that failed in the latest scan.');
   readonly #overLimit = this.#createGauge('over_limit', '1 if the latest pass was over a limit, and 0 otherwise.');
   readonly #lastPass = this.#createGauge('last_pass_timestamp_seconds', 'When the latest pass ended.');
@@ -108,6 +121,7 @@ export class Metrics {
           if (amount !== undefined) gauge.set({ target, quota, ...(region && { region }) }, amount);
         }
       }
+      this.#setWaste(target, pass.audit);
       // The prune may have found more orphans than the audit, because only the prune reads Kubernetes.
       const left = [
         ...pass.audit.orphans,
@@ -117,6 +131,22 @@ export class Metrics {
         this.#orphans.inc({ target, kind });
     }
     return this.#registry.metrics();
+  }
+
+  #setWaste(target: string, audit: AuditPart): void {
+    for (const { kind } of listWaste(audit)) this.#waste.inc({ target, kind });
+    this.#untagged.set({ target }, audit.untagged.length);
+    if (!audit.cost) return;
+    const { currency, unpriced, byOwner } = audit.cost;
+    // What has no price gets no sample, because a sample of 0 would say that it is free.
+    const setCost = (gauge: Gauge, { monthlyCost }: Partial<Cost> = {}, labels: object = {}): void => {
+      if (monthlyCost !== undefined) gauge.set({ target, ...labels, currency }, monthlyCost);
+    };
+    this.#unpriced.set({ target }, unpriced);
+    setCost(this.#cost.target, audit.cost);
+    setCost(this.#cost.waste, sumWaste(audit));
+    for (const { id, cost } of audit.clusters) setCost(this.#cost.cluster, cost, { cluster_id: id });
+    for (const cost of byOwner) setCost(this.#cost.owner, cost, { owner: cost.owner ?? '' });
   }
 
   #createGauge(name: string, help: string, ...labels: string[]): Gauge {

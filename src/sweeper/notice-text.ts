@@ -1,6 +1,8 @@
+import type { Cost } from '../core/reports/fields.ts';
 import type { SweptCluster } from '../core/sweep/result.ts';
 import type { Notice } from './pass/ports.ts';
 import { formatKind, pluralize, toSentence } from '../core/words.ts';
+import { formatMonthlyCost } from '../report/cost.ts';
 import { formatTime, sanitizeLine } from '../report/plain.ts';
 import { formatDataAtStake } from '../report/plan/stakes.ts';
 
@@ -36,12 +38,22 @@ function formatHeadline({ event, clusters }: Notice): string {
   return headlines[event];
 }
 
+function formatCost(cost: Cost | undefined, event: Notice['event']): string | undefined {
+  const verb = event === 'destroyed' || event === 'pruned' ? 'cost' : 'costs';
+  return cost && `It ${verb} ${formatMonthlyCost(cost)}.`;
+}
+
 function formatClusterLine(event: Notice['event'], cluster: SweptCluster): string {
-  const { id, owner, reason, obstacle, destroyAfter, resourceCount = 0, data } = cluster;
+  const { id, owner, reason, obstacle, destroyAfter, resourceCount = 0, data, cost } = cluster;
   const dataAtStake =
     data?.count || data?.unlisted ? `. Data that will be lost: ${formatDataAtStake(data)}` : ' and no data';
   const deadline = `It will be deleted after ${formatTime(destroyAfter)}, with ${pluralize(resourceCount, 'resource')}${dataAtStake}.`;
-  const sentences = [toSentence(obstacle ?? reason), event === 'marked' && deadline, owner && `Owner: ${owner}`];
+  const sentences = [
+    toSentence(obstacle ?? reason),
+    event === 'marked' && deadline,
+    formatCost(cost, event),
+    owner && `Owner: ${owner}`,
+  ];
   return `- ${id}: ${sentences.filter(Boolean).join(' ')}`;
 }
 
@@ -49,9 +61,10 @@ function formatClusterLine(event: Notice['event'], cluster: SweptCluster): strin
 function formatEventLines(notice: Notice): string[] {
   const { event, target, message, clusters, orphans = [] } = notice;
   const targetName = target.label ? `${target.name} (${target.label})` : target.name;
-  const orphanLines = orphans.map(({ cluster, kind, name, id, evidence, pruneAfter }) => {
+  const orphanLines = orphans.map(({ cluster, kind, name, id, evidence, pruneAfter, cost }) => {
     const deadline = event === 'orphaned' ? ` It will be deleted after ${formatTime(pruneAfter)}.` : '';
-    return `- ${cluster}: ${formatKind(kind)} ${name || id}: ${toSentence(evidence[0] ?? 'it is unused')}${deadline}`;
+    const line = `- ${cluster}: ${formatKind(kind)} ${name || id}: ${toSentence(evidence[0] ?? 'it is unused')}${deadline}`;
+    return cost ? `${line} ${formatCost(cost, event)}` : line;
   });
   return [
     `cloudreap, ${targetName}: ${formatHeadline(notice)}`,

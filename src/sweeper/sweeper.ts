@@ -8,6 +8,7 @@ import { findUnmatchedRules } from '../core/sweep/rules.ts';
 import { auditScan, describeUnreachedTarget } from '../engine/audit.ts';
 import { gatherFacts } from '../engine/guards/facts.ts';
 import type { JournalEntry } from '../engine/journal.ts';
+import { inspectIdleness } from '../engine/idleness.ts';
 import { addQuotas } from '../engine/quotas.ts';
 import { type SweepRequest, sweepTarget, describeUnsweptTarget } from './pass/pass.ts';
 import type { SweepOptions, SweepPorts } from './pass/ports.ts';
@@ -238,7 +239,9 @@ export class Sweeper {
           flags: setup.flagsFor(spec),
           ownerTags,
         };
-        const audit = omitDeleted(auditScan(target, ownership, request, outside), result);
+        // It rejects only if the pass is being stopped, which must not hide what the pass has done.
+        const idleness = await inspectIdleness(target, ownership, lifetime).catch(() => undefined);
+        const audit = omitDeleted(auditScan(target, ownership, { ...request, idleness }, outside), result);
         const all = await sources.addOthers(outside, ownership, listSuggested(audit), lifetime).catch(() => outside);
         guardSuggestions(audit, gatherFacts(target, ownership, all), minAgeMs);
         details.audit = await addQuotas(target, ownership.inventory, audit, lifetime);

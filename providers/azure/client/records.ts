@@ -95,7 +95,7 @@ export function findLatest(times: readonly (string | undefined)[]): string | und
     .at(-1);
 }
 
-function parseTime(value: unknown): string | undefined {
+export function parseTime(value: unknown): string | undefined {
   let time = 0;
   if (value instanceof Date) time = value.getTime();
   // Azure leaves the zone out of some times, and means UTC.

@@ -7,5 +7,8 @@ export const availabilitySet: AzureKind = {
   ...COMPUTE_API,
   listing: 'if-offered',
   needs: ['virtual-machine'],
-  describe: (record) => ({ usedBy: getIds(record, 'properties.virtualMachines') }),
+  describe: (record) => ({
+    usedBy: getIds(record, 'properties.virtualMachines'),
+    unusedEvidence: 'it has no running virtual machine',
+  }),
 };

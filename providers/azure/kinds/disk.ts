@@ -1,4 +1,4 @@
-import { type ArmRecord, getNumber, getText, getTexts } from '../client/records.ts';
+import { type ArmRecord, getNumber, getText, getTexts, parseTime } from '../client/records.ts';
 import { findMachineIn } from '../marks/names.ts';
 import { findExport } from './shared/exports.ts';
 import { type AzureKind, DISKS_API } from './shared/kind.ts';
@@ -25,12 +25,23 @@ export const disk: AzureKind = {
       traits: {
         holdsData: !isOsDisk || (renamed && !usedBy.length),
         idle: inUse ? undefined : 'it is not attached to a virtual machine',
+        // The time changes when the disk is attached or detached, and when its machine is started or deallocated.
+        idleSince: /^(Unattached|Reserved)$/.test(getText(record, 'properties.diskState') ?? '')
+          ? parseTime(getText(record, 'properties.LastOwnershipUpdateTime'))
+          : undefined,
+        billing: { diskType: getText(record, 'sku.name') },
         protection: findExport(record),
         usage: { diskGb: getNumber(record, 'properties.diskSizeGB') },
         // A machine's data disk gets no `purpose`, and so is never an orphan, because it may be meant to outlive the
         // machine.
         purpose: machine === undefined ? undefined : { type: 'machine-part', machines: [machine], inUse, renamed },
       },
+      unusedEvidence: usedBy.length ? 'it is attached only to a virtual machine that is not running' : undefined,
+      createdFrom: getTexts(
+        record,
+        'properties.creationData.sourceResourceId',
+        'properties.creationData.imageReference.id',
+      ),
       inUse,
       renamed,
       usedBy,

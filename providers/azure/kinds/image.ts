@@ -7,4 +7,5 @@ export const image: AzureKind = {
   ...COMPUTE_API,
   hidesUsers: true,
   listing: 'if-offered',
+  describe: () => ({ unusedEvidence: 'no running machine in this subscription was created from it' }),
 };

@@ -17,11 +17,14 @@ export const loadBalancer: AzureKind = {
     const usedBy = getIds(record, `${POOLS}.backendIPConfigurations`);
     const serves =
       usedBy.length || getValues(record, `${POOLS}.loadBalancerBackendAddresses`).length || !record.properties;
+    const poolAddresses = readPoolAddresses(record);
     return {
       traits: { endpoint: true, idle: serves ? undefined : 'it has no back ends', usage: { loadBalancers: 1 } },
       uses: getIds(record, `${FRONTENDS}.publicIPAddress`, `${FRONTENDS}.publicIPPrefix`, `${FRONTENDS}.subnet`),
       usedBy,
-      poolAddresses: readPoolAddresses(record),
+      // A member that is listed by its address need not be a resource of this subscription.
+      unusedEvidence: poolAddresses.length ? undefined : 'none of its back ends is running',
+      poolAddresses,
       frontends: readFrontends(record),
     };
   },

@@ -38,6 +38,7 @@ export const networkInterface: AzureKind = {
       traits: { idle, purpose: idle && machine ? { type: 'machine-part', machines: [machine] } : undefined },
       uses: getIds(record, 'properties.networkSecurityGroup', ...used.map((name) => `${ADDRESSES}.${name}`)),
       usedBy,
+      unusedEvidence: usedBy.length && !hasWorkload ? 'its virtual machine is not running' : undefined,
       cascadesTo,
       madeFor,
       addresses: getTexts(record, `${ADDRESSES}.privateIPAddress`).map((address) => address.toLowerCase()),

@@ -10,6 +10,6 @@ export const privateDnsLink: AzureKind = {
   nesting: 'first',
   describe(record) {
     const uses = getIds(record, 'properties.virtualNetwork');
-    return { uses, remote: uses[0] };
+    return { uses, remote: uses[0], serves: uses, unusedEvidence: 'its network is idle' };
   },
 };

@@ -7,5 +7,8 @@ export const privateDnsZone: AzureKind = {
   type: 'Microsoft.Network/privateDnsZones',
   listing: 'always',
   servesManagedClusters: true,
-  describe: (record) => ({ linkCount: getNumber(record, 'properties.numberOfVirtualNetworkLinks') }),
+  describe(record) {
+    const linkCount = getNumber(record, 'properties.numberOfVirtualNetworkLinks');
+    return { linkCount, unusedEvidence: linkCount === 0 ? 'it is not linked to any network' : undefined };
+  },
 };

@@ -12,7 +12,14 @@ export const privateEndpoint: AzureKind = {
       'properties.privateLinkServiceConnections.properties.privateLinkServiceId',
       'properties.manualPrivateLinkServiceConnections.properties.privateLinkServiceId',
     );
+    const states = getTexts(
+      record,
+      'properties.privateLinkServiceConnections.properties.privateLinkServiceConnectionState.status',
+      'properties.manualPrivateLinkServiceConnections.properties.privateLinkServiceConnectionState.status',
+    );
+    const isCutOff = states.length > 0 && states.every((state) => /^(rejected|disconnected)$/i.test(state));
     return {
+      unusedEvidence: isCutOff ? 'its connection was rejected or disconnected' : undefined,
       uses: [...getIds(record, 'properties.subnet'), ...targets],
       source: targets[0],
       makes: getIds(record, 'properties.networkInterfaces'),

@@ -13,6 +13,7 @@ export const privateLinkService: AzureKind = {
       'properties.loadBalancerFrontendIpConfigurations',
       'properties.ipConfigurations.properties.subnet',
     ),
+    unusedEvidence: 'no private endpoint is connected to it',
     makes: getIds(record, 'properties.networkInterfaces'),
   }),
 };

@@ -18,6 +18,7 @@ export const publicIp: AzureKind = {
         usage: { floatingIps: 1 },
       },
       usedBy,
+      unusedEvidence: 'it is attached only to an idle resource',
       diesWith: diesWithUser ? usedBy.find((id) => /\/networkInterfaces\//i.test(id)) : undefined,
       uses: getIds(record, 'properties.publicIPPrefix'),
       addresses: getTexts(record, 'properties.ipAddress', 'properties.dnsSettings.fqdn', 'id'),

@@ -11,5 +11,5 @@ export const resourceGroup: AzureKind = {
   reportsIdle: true,
   apiVersion: RESOURCES_API,
   deleteQuery: { forceDeletionTypes: 'Microsoft.Compute/virtualMachines,Microsoft.Compute/virtualMachineScaleSets' },
-  describe: (record) => ({ manager: getText(record, 'managedBy') }),
+  describe: (record) => ({ manager: getText(record, 'managedBy'), unusedEvidence: 'it contains only idle resources' }),
 };

@@ -19,7 +19,8 @@ export const scaleSet: AzureKind = {
     const name = getText(record, 'sku.name');
     const count = getNumber(record, 'sku.capacity');
     return {
-      traits: { running: count !== 0 },
+      traits: { running: count !== 0, billing: { isDeallocated: count === 0 } },
+      unusedEvidence: count === 0 ? 'it has no instances' : undefined,
       uses: [
         ...nics.flatMap((nic) => getIds(nic, 'networkSecurityGroup')),
         ...addresses.flatMap((one) =>

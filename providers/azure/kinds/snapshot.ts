@@ -11,6 +11,7 @@ export const snapshot: AzureKind = {
     const usage = { diskGb: getNumber(record, 'properties.diskSizeGB') };
     return {
       traits: { holdsData: true, usage, protection: findExport(record), purpose: { type: 'copy' } },
+      unusedEvidence: findExport(record) ? undefined : 'neither its disk nor a disk that was created from it is in use',
       copyOf: getText(record, 'properties.creationData.sourceResourceId'),
     };
   },

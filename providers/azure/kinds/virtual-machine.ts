@@ -41,6 +41,7 @@ export const virtualMachine: AzureKind = {
         ...getIds(record, 'properties.availabilitySet', 'properties.virtualMachineScaleSet'),
         ...readIdentities(record),
       ],
+      createdFrom: getIds(record, 'properties.storageProfile.imageReference'),
       parts: readParts(record),
       principalId: getText(record, 'identity.principalId'),
       size: location && size ? { location, name: size, count: 1 } : undefined,
@@ -67,6 +68,11 @@ export function isRunning(body: unknown): boolean | undefined {
   const state = codes.find((code) => code.startsWith('PowerState/'));
   if (state !== undefined) return !/stopped|deallocated/.test(state);
   return codes.some((code) => code.startsWith('ProvisioningState/failed')) ? false : undefined;
+}
+
+/** Azure charges for a machine that is only stopped. See https://learn.microsoft.com/azure/virtual-machines/states-billing. */
+export function isDeallocated(body: unknown): boolean {
+  return getTexts(body, 'properties.instanceView.statuses.code').includes('PowerState/deallocated');
 }
 
 function readParts(record: ArmRecord): Part[] {

@@ -17,6 +17,7 @@ export const virtualNetwork: AzureKind = {
     'private-dns-link',
   ],
   describe: (record) => ({
+    unusedEvidence: 'nothing that is in use is connected to it',
     embedded: [...getValues(record, 'properties.subnets'), ...getValues(record, 'properties.virtualNetworkPeerings')],
   }),
 };

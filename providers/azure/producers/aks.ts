@@ -18,7 +18,7 @@ export const aks: Producer = {
   describe: {
     resource: (subject) => (isOfType(subject, TYPE) ? describeCluster(subject) : undefined),
     // AKS decides when these are needed, also where they are outside its node group.
-    '*': (subject) => (hasAksTag(subject) ? { traits: { idle: undefined } } : undefined),
+    '*': (subject) => (hasAksTag(subject) ? { traits: { idle: undefined }, unusedEvidence: undefined } : undefined),
   },
 };
 

@@ -27,5 +27,7 @@ function isReplica({ kind, record, tags }: Subject): boolean {
 
 /** After a failover it is an ordinary disk of its machine. */
 function describeReplica({ usedBy = [] }: Facts): Facts | undefined {
-  return usedBy.length ? undefined : { traits: { idle: undefined, holdsData: true, protection: PROTECTION } };
+  return usedBy.length
+    ? undefined
+    : { traits: { idle: undefined, holdsData: true, protection: PROTECTION }, unusedEvidence: undefined };
 }

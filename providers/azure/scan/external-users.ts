@@ -25,6 +25,7 @@ export function findExternalUsers(drafts: Drafts, arm: Arm): Resource<Data>[] {
       name: parseName(id),
       claims: [],
       links: [],
+      userTags: 'ignored',
       protection,
       data: {},
     };

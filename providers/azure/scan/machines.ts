@@ -1,7 +1,7 @@
 import { orNothing, type Usage } from 'cloudreap/plugin';
 import { isRejected } from '../client/errors.ts';
 import { toKey } from '../kinds/shared/lookup.ts';
-import { isRunning, virtualMachine } from '../kinds/virtual-machine.ts';
+import { isDeallocated, isRunning, virtualMachine } from '../kinds/virtual-machine.ts';
 import type { Scan } from './context.ts';
 import type { Drafts } from './drafts.ts';
 
@@ -19,20 +19,25 @@ export async function describeMachines(drafts: Drafts, { arm, log, skip, signal 
         .list('compute', `${arm.root}/providers/${virtualMachine.type}`, STATUS_ONLY, signal, (record) => ({
           key: toKey(record.id),
           running: isRunning(record),
+          deallocated: isDeallocated(record),
         }))
         .catch(orNothing(isRejected)),
     );
-    for (const { key, running } of states ?? []) {
-      const resource = drafts.get(key)?.resource;
-      if (!resource || running === undefined) continue;
+    for (const { key, running, deallocated } of states ?? []) {
+      const draft = drafts.get(key);
+      if (!draft || running === undefined) continue;
+      const { resource, facts } = draft;
       resource.running = running;
       resource.status = running ? 'running' : 'stopped';
+      resource.billing = { ...resource.billing, isDeallocated: deallocated };
+      if (!running) facts.unusedEvidence = deallocated ? 'it is deallocated' : 'it is stopped or has failed';
     }
   };
   const readSizes = async (): Promise<void> => {
-    for (const { resource, facts, owners } of machines) {
-      if (!facts.size || !owners.length) continue;
+    for (const { resource, facts } of machines) {
+      if (!facts.size) continue;
       const { location, name, count } = facts.size;
+      resource.billing = { ...resource.billing, flavor: name, count };
       const size: Usage | undefined = (await arm.compute.readSizes(location.toLowerCase(), signal)).get(
         name.toLowerCase(),
       );

@@ -19,6 +19,7 @@ import { resolveDuplicateNames } from './duplicate-names.ts';
 import { findExternalUsers } from './external-users.ts';
 import { findFrontends } from './frontends.ts';
 import { placeInGroups } from './groups.ts';
+import { describeIdleness } from './idleness.ts';
 import { Listings } from './listings.ts';
 import { protectLockedResources, scanLocks } from './locks.ts';
 import { describeMachines } from './machines.ts';
@@ -89,6 +90,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   const others = [...associations, ...sharedTags, ...applications, ...findExternalUsers(drafts, arm)];
   const shares = findFrontends(drafts, locks);
   placeInGroups(drafts);
+  describeIdleness(drafts);
   addNeeds(listings, log);
   const resources = [...drafts.values()].map(({ resource }) => resource);
   return { ...log.inventory([...resources, ...others], MACHINE_LISTINGS), shares, installerKinds: INSTALLER_KINDS };

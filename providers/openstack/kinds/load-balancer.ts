@@ -2,6 +2,7 @@ import {
   CloudError,
   type FreshFacts,
   hasStatus,
+  type IdleFacts,
   type Idleness,
   type Inheritance,
   type Inspection,
@@ -29,7 +30,14 @@ import {
 } from '../marks/services.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
-import { findMemberPort, findMembers, findSignOfLife, inspectPools, listMembers } from '../scan/members.ts';
+import {
+  findMemberPort,
+  findMembers,
+  findSignOfLife,
+  inspectPools,
+  listMembers,
+  listPoolMembers,
+} from '../scan/members.ts';
 import { readVipLoadBalancerId } from '../scan/octavia-ports.ts';
 import { listSecretUsers, protectIfSecretsAreHidden } from '../scan/secret-users.ts';
 import { findFloatingIpsOnPort } from '../scan/topology.ts';
@@ -39,6 +47,7 @@ import { FOUND_DELETING_MS, OWN_DELETION_MS, pollMany } from './shared/polling.t
 
 const UPDATE_POLL_MS = 500;
 const MAX_UPDATE_WAIT_MS = 30_000;
+const NO_MEMBERS: Idleness = { evidence: 'it has no members' };
 
 /** The record from the latest re-read. */
 type Data = LoadBalancer | undefined;
@@ -60,6 +69,12 @@ export const loadBalancer: OpenStackKind<Data> = {
         pools.map((pool) => pool.id),
         signal,
       );
+    },
+    async inspectIdleness({ id, idleUnlessUsed }, signal): Promise<IdleFacts> {
+      const pools = idleUnlessUsed ? undefined : (await showLoadBalancer(api, id, signal))?.pools;
+      if (!pools) return {};
+      for (const pool of pools) if ((await listPoolMembers(api, pool.id, signal)).length) return {};
+      return { idleUnlessUsed: NO_MEMBERS };
     },
     poll: (resources, signal) =>
       pollMany(resources, {
@@ -150,17 +165,11 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
       secret: mayHaveSecrets(record) && !isNamed,
       'secret-user': mayHaveSecrets(record),
     }),
-    idleUnlessUsed: describeIdleness(listings, record),
+    idleUnlessUsed: record.pools?.length === 0 ? NO_MEMBERS : undefined,
     usage: { loadBalancers: 1 },
     purpose: isForAService(record) ? describePurpose(listings, record) : undefined,
     data: undefined,
   };
-}
-
-/** A member that has no port here, such as a bare-metal host, may be serving. */
-function describeIdleness(listings: Listings, record: LoadBalancer): Idleness | undefined {
-  if (record.pools?.length === 0) return { evidence: 'it has no members' };
-  return undefined;
 }
 
 function describePurpose(listings: Listings, record: LoadBalancer): Purpose | undefined {

@@ -1,4 +1,5 @@
-import { quoteArgument, type Resource } from 'cloudreap/plugin';
+import { type IdleFacts, isRecord, quoteArgument, type Resource } from 'cloudreap/plugin';
+import type { Api } from '../client/api.ts';
 import type { Share } from '../client/records.ts';
 import { isAtLeast } from '../client/versions.ts';
 import { readClaims } from '../marks/claims.ts';
@@ -39,6 +40,7 @@ export const share: OpenStackKind<LastRead> = {
       describe: (fresh) => readFreshFacts('share', fresh, readClaims('share', fresh)),
     }),
     labeller: createMetadataLabeller(api, STORE.plural),
+    inspectIdleness: ({ id }, signal) => inspectAccess(api, id, signal),
   }),
 };
 
@@ -50,6 +52,16 @@ async function list({ api, cloud, signal }: Scan): Promise<Share[]> {
     locks.filter((lock) => lock.resource_action.includes('delete')).map((lock) => [lock.resource_id, lock.id]),
   );
   return shares.map((record) => ({ ...record, lockId: lockIds.get(record.id) }));
+}
+
+/** Manila does not record mounts, but nothing can mount a share that has no access rule. */
+async function inspectAccess(api: Api, id: string, signal: AbortSignal): Promise<IdleFacts> {
+  // Before microversion 2.45, only a POST request lists the rules, and an audit sends none.
+  if (!isAtLeast((await api.endpoint(signal)).microversion, '2.45')) return {};
+  const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json.access_list);
+  const { json } = await api.call({ path: '/share-access-rules', query: { share_id: id }, expect }, signal);
+  const hasRules = (json as { access_list: unknown[] }).access_list.length > 0;
+  return hasRules ? {} : { idleUnlessUsed: { evidence: 'it has no access rule, so nothing can mount it' } };
 }
 
 function describe(record: Share): Resource<LastRead> {

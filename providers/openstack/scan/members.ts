@@ -44,7 +44,7 @@ function isDescribedByInstaller(loadBalancer: LoadBalancer): boolean {
   return readDescription('load-balancer', loadBalancer).some(({ nameKind }) => nameKind !== 'controller');
 }
 
-async function listPoolMembers(api: Api, poolId: string, signal: AbortSignal): Promise<Member[]> {
+export async function listPoolMembers(api: Api, poolId: string, signal: AbortSignal): Promise<Member[]> {
   const listing = { path: path`/lbaas/pools/${poolId}/members`, key: 'members', query: { limit: PAGE_SIZE } };
   return (await ignoreNotFound(listByMarker<Member>(api, listing, signal))) ?? [];
 }

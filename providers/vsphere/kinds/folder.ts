@@ -40,6 +40,10 @@ export const folder: VsphereKind<EntityData> = {
         inherits: parent && [{ from: [toKey(vcenter, parent.ref)], evidence: 'subfolder of' }],
         needs: [vcenter.scope('inventory'), vcenter.scope('tags'), ...(awaitsVm ? [vcenter.scope('new VMs')] : [])],
         idle: entity.children?.length === 0 ? 'empty' : undefined,
+        idleUnlessUsed:
+          !awaitsVm && entity.children?.every(({ id }) => listings.entities.has(id))
+            ? { evidence: 'it contains only idle resources' }
+            : undefined,
       };
     }),
   actions: {

@@ -92,6 +92,8 @@ function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint
     running: powerState === 'poweredOn',
     urgent: isControlPlane,
     idle: !isTemplate && powerState === 'poweredOff' && !machine.managedBy ? 'it is powered off' : undefined,
+    idleUnlessUsed: powerState === 'suspended' && !machine.managedBy ? { evidence: 'it is suspended' } : undefined,
+    userTags: isSystem && !claims.length ? 'ignored' : undefined,
     missingMark: onlyByName && !nodeHint && listings.tagging ? "the cluster's tag" : undefined,
     producer,
     purpose: isImage ? undefined : describePurpose(entity, machine),
@@ -160,6 +162,9 @@ export const vm: VsphereKind<EntityData> = {
     reportsIdle: true,
     inspect: async ({ data }, signal) => ({
       poweredOffAt: await readPowerOffTime(data.vcenter.soap, data.ref, signal),
+    }),
+    inspectIdleness: async ({ data }, signal) => ({
+      idleSince: await readPowerOffTime(data.vcenter.soap, data.ref, signal),
     }),
     mark: CLUSTER_TAG,
     labeller: ATTRIBUTES,

@@ -39,6 +39,7 @@ export const volumeSnapshot: VsphereKind<VolumeData> = {
         ],
         needs: [vcenter.scope('inventory'), vcenter.scope('tags')],
         holdsData: true,
+        idleUnlessUsed: { evidence: 'its volume is idle' },
         producer: VOLUME_TRAITS.producer,
         purpose: { type: 'copy', copyOf: parent },
         data: { vcenter, volume },

@@ -1,4 +1,13 @@
-import { type Claim, groupBy, labelsUnder, type Link, orNothing, type Resource, STAMP_KEY } from 'cloudreap/plugin';
+import {
+  type Claim,
+  groupBy,
+  type Idleness,
+  labelsUnder,
+  type Link,
+  orNothing,
+  type Resource,
+  STAMP_KEY,
+} from 'cloudreap/plugin';
 import { ignoreGone, ignoreUnsupported, isGone } from '../client/faults.ts';
 import { deleteDisk } from '../client/first-class-disks.ts';
 import type { Disk } from '../client/inventory.ts';
@@ -57,6 +66,11 @@ function describeUnlisted(
   };
 }
 
+function describeIdleness(mounts: readonly Mount[] | undefined): Idleness | undefined {
+  const serves = mounts?.map(({ vm }) => vm);
+  return serves && { evidence: 'it is attached only to a VM that is not running', serves };
+}
+
 /** Only this vCenter's VMs can use its volumes, so a failed listing in another vCenter does not block them. */
 function listRequiredScopes(vcenter: VCenter): string[] {
   return [vcenter.scope('inventory'), vcenter.scope('tags'), vcenter.scope('volume snapshots')];
@@ -105,6 +119,7 @@ export const volume: VsphereKind<VolumeData> = {
           entities.size && !attached.has(one.id) && !(one.isFileVolume && one.pod)
             ? 'it is not attached to a VM'
             : undefined,
+        idleUnlessUsed: describeIdleness(attached.get(one.id)),
         producer: VOLUME_TRAITS.producer,
         usage: { diskGb: Math.round(one.capacityMb / 1024) },
         purpose: { type: 'data', names: one.volumeNames, inUse: attached.has(one.id) ? 'is attached' : undefined },

@@ -78,7 +78,8 @@ export class Accounts {
   }
 
   #describeIdle(resource: Resource): IdleResource {
-    const { idle, idleUnlessUsed, idleSince } = resource;
+    const { idle } = resource;
+    const { idleUnlessUsed, idleSince } = this.#facts.inspected?.get(resource) ?? resource;
     const keep = this.#ownership.findKeep(resource);
     return Object.assign(describeEntry(resource, this.#facts), {
       evidence: [idle ?? idleUnlessUsed?.evidence ?? '', ...(keep ? [`it ${keep.reason}`] : [])],

@@ -1,6 +1,6 @@
 // Finds the idle resources that no cluster claims. It follows the links outward from whatever is in use, so that a
 // network which only idle things use is idle too. Only audits use it: no deletion depends on its result.
-import { append, type Link, type Resource } from '../../plugin/index.ts';
+import { append, type IdleFacts, type Link, type Resource } from '../../plugin/index.ts';
 import { type InventoryIndex, isMachine } from '../inventory.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { standsAlone } from './summary.ts';
@@ -10,10 +10,15 @@ export interface IdleOptions {
   borrowed: ReadonlySet<string>;
   /** Whether a failed listing or a skipped service could hide a machine, and with it the use of anything else. */
   machinesHidden: boolean;
+  /** What `Kind.inspectIdleness` has added to the scan. */
+  inspected?: ReadonlyMap<Resource, IdleFacts>;
 }
 
 /** It takes time linear in the number of resources and links. */
-export function findIdleResources(ownership: Ownership, { borrowed, machinesHidden }: IdleOptions): Set<Resource> {
+export function findIdleResources(
+  ownership: Ownership,
+  { borrowed, machinesHidden, inspected }: IdleOptions,
+): Set<Resource> {
   const { inventory } = ownership;
   const failed = new Set(inventory.gaps.map(({ scope }) => scope));
   const idle = new Set<Resource>();
@@ -26,7 +31,7 @@ export function findIdleResources(ownership: Ownership, { borrowed, machinesHidd
     else if (!standsAlone(resource)) undecided.add(resource);
     else if (resource.idle !== undefined) idle.add(resource);
     else if (
-      resource.idleUnlessUsed &&
+      (inspected?.get(resource) ?? resource).idleUnlessUsed &&
       resource.userTags !== 'ignored' &&
       !machinesHidden &&
       !resource.needs?.some((scope) => failed.has(scope))
@@ -34,7 +39,7 @@ export function findIdleResources(ownership: Ownership, { borrowed, machinesHidd
       undecided.add(resource);
     else inUse.push(resource);
   }
-  removeUsed(inventory, undecided, inUse);
+  removeUsed(inventory, undecided, inUse, inspected);
   for (const resource of undecided) if (standsAlone(resource)) idle.add(resource);
   return idle;
 }
@@ -50,14 +55,20 @@ function standsForHiddenUser(inventory: InventoryIndex, resource: Resource): boo
 }
 
 /** Takes out of `undecided` whatever the resources in `queue` use, directly or through others. */
-function removeUsed(inventory: InventoryIndex, undecided: Set<Resource>, queue: Resource[]): void {
+function removeUsed(
+  inventory: InventoryIndex,
+  undecided: Set<Resource>,
+  queue: Resource[],
+  inspected: IdleOptions['inspected'],
+): void {
   if (!undecided.size) return;
   const servers = new Map<string, Resource[]>();
   const use = (resource: Resource | undefined): void => {
     if (resource && undecided.delete(resource)) queue.push(resource);
   };
   for (const resource of undecided)
-    for (const key of resource.idleUnlessUsed?.serves ?? []) append(servers, key, resource);
+    for (const key of (inspected?.get(resource) ?? resource).idleUnlessUsed?.serves ?? [])
+      append(servers, key, resource);
   const useNeeds = (user: Resource, isFollowed: (link: Link) => boolean): void => {
     for (const { to, link } of inventory.outgoing(user)) if (isFollowed(link)) use(to);
     for (const server of servers.get(user.key) ?? []) use(server);

@@ -21,6 +21,15 @@ export interface ListReport {
   resources?: ListedResource[];
 }
 
+/** Keeps the resources of one cluster or group together. Plain comparison is used because a list can be very long. */
+function compareResources(a: ListedResource, b: ListedResource): number {
+  for (const field of ['cluster', 'category', 'group', 'kind', 'name'] as const) {
+    const [first, second] = [a[field], b[field]];
+    if (first !== second) return second === undefined || (first !== undefined && first < second) ? -1 : 1;
+  }
+  return 0;
+}
+
 export function assembleList(parts: readonly AuditPart[], listsResources = false): ListReport {
   const gaps = parts.flatMap((part) => part.gaps);
   const clusters = parts
@@ -37,7 +46,9 @@ export function assembleList(parts: readonly AuditPart[], listsResources = false
       protection,
       cost,
     }));
-  const resources = listsResources ? parts.flatMap(({ inventory = [] }) => inventory) : undefined;
+  const resources = listsResources
+    ? parts.flatMap(({ inventory = [] }) => inventory.toSorted(compareResources))
+    : undefined;
   const outcomeIfComplete = (resources ?? clusters).length ? 'found' : 'nothing-found';
   return {
     schemaVersion: 1,

@@ -1,5 +1,5 @@
 // Audits one target: lists the clusters, leaks, orphans and idle resources in one scan, and suggests commands for them.
-import { groupBy, type Resource } from '../../plugin/index.ts';
+import { groupBy, type IdleFacts, type Resource } from '../../plugin/index.ts';
 import type { Prices } from '../cost/prices.ts';
 import { priceResources } from '../cost/total.ts';
 import type { GuardFacts } from '../guards/facts.ts';
@@ -28,6 +28,7 @@ import type { AuditedResource, AuditPart, Leak, LeakType, Orphan } from './types
 import type { TaggedKind } from './user-tags.ts';
 
 const MAX_IDS_NAMED = 5;
+const NEEDS_KUBECONFIG = "it was found with Hive's kubeconfig. To prune it by hand, pass the cluster's kubeconfig";
 
 export interface AuditRequest extends AccountRequest {
   /** In milliseconds since 1970. */
@@ -40,6 +41,16 @@ export interface AuditRequest extends AccountRequest {
   orphans?: PrunePlan;
   /** The further flags with which a printed prune finds the same orphans. */
   pruneFlags?: readonly OptionUse[];
+  /** The clusters whose orphans were found with a kubeconfig that no command line can name, such as Hive's. */
+  clustersWithoutCommand?: ReadonlySet<string>;
+  idleness?: InspectedIdleness;
+  /** Further notes, on what the caller could not read. */
+  warnings?: readonly string[];
+}
+
+export interface InspectedIdleness {
+  facts: ReadonlyMap<Resource, IdleFacts>;
+  warnings: string[];
 }
 
 export interface ScanFacts {
@@ -87,7 +98,12 @@ class ScanAudit {
     this.#part = {
       target,
       gaps,
-      notes: [...inventory.listWarningNotes(), ...guards.live.errors.map((error) => `warning: ${error}`)],
+      notes: [
+        ...inventory.listWarningNotes(),
+        ...guards.live.errors.map((error) => `warning: ${error}`),
+        ...(request.warnings ?? []),
+        ...(request.idleness?.warnings ?? []),
+      ],
       clusters: [],
       leaks: [],
       orphans: [],
@@ -129,7 +145,13 @@ class ScanAudit {
     }
     addClusterStatus(part, this.#guards, this.#request.ownerTags);
     const { machinesHidden } = this.#guards;
-    const facts = { ...this.#entryContext, kinds: this.#facts.kinds ?? [], borrowed: this.#inUse, machinesHidden };
+    const facts = {
+      ...this.#entryContext,
+      kinds: this.#facts.kinds ?? [],
+      borrowed: this.#inUse,
+      machinesHidden,
+      inspected: this.#request.idleness?.facts,
+    };
     new Accounts(part, ownership, facts, this.#request).complete();
     return part;
   }
@@ -145,14 +167,15 @@ class ScanAudit {
   }
 
   #describeOrphans({ ownership, picked, findings, removals, reported }: PrunePlan): Orphan[] {
-    const { flags = [], pruneFlags = [] } = this.#request;
+    const { flags = [], pruneFlags = [], clustersWithoutCommand } = this.#request;
     return [...picked.evidence].flatMap(([resource, evidence]): Orphan[] => {
       const finding = findings.get(resource);
       if (!finding || !resource.purpose || resource.automatic || !(removals.has(resource) || reported.has(resource)))
         return [];
       const { cluster, type, cause } = finding;
       const words = [...pruneFlags, ...(type === 'data' ? [option('data')] : []), ...flags];
-      const advice = cause ? { reason: cause.reason } : { command: this.#commands.format('prune', cluster, words) };
+      const reason = cause?.reason ?? (clustersWithoutCommand?.has(cluster) ? NEEDS_KUBECONFIG : undefined);
+      const advice = reason ? { reason } : { command: this.#commands.format('prune', cluster, words) };
       const facts = this.#describe(resource, [...evidence, ...ownership.listEvidence(resource)]);
       return [{ ...facts, cluster, type: resource.purpose.type, ...advice }];
     });

@@ -61,10 +61,12 @@ function findRequiredTag({ labels }: Resource, key: string): string | undefined 
   return tag && (tag.label === tag.name ? key : `${key}=${tag.value}`);
 }
 
-/** Chooses the tag that names a stack, or else the one that the most resources share. */
+/** Chooses the tag that names a stack, or else the one that the most resources share. A tag with a value wins a tie. */
 function chooseTag(tags: readonly string[], frequency: ReadonlyMap<string, number>): string | undefined {
   const stacks = tags.filter((tag) => STACK_TAG.test(tag));
   const compare = (a: string, b: string): number =>
-    (frequency.get(b) ?? 0) - (frequency.get(a) ?? 0) || (a < b ? -1 : 1);
+    (frequency.get(b) ?? 0) - (frequency.get(a) ?? 0) ||
+    Number(b.includes('=')) - Number(a.includes('=')) ||
+    (a < b ? -1 : 1);
   return (stacks.length ? stacks : tags).toSorted(compare)[0];
 }

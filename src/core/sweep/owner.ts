@@ -1,11 +1,14 @@
 // Collects what a cluster's owner needs to know when the cluster is due for deletion.
 import { formatDuration } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
+import type { Prices } from '../cost/prices.ts';
+import { priceResources } from '../cost/total.ts';
 import { listLabelValues } from '../keep.ts';
 import { isSingleId } from '../names/cluster-id.ts';
 import { findOwnerNames } from '../owner-tags.ts';
 import { command, option, type Wording } from '../phrase.ts';
 import { type DataTotal, sumData, listUnread } from '../plan/data.ts';
+import type { Cost } from '../reports/fields.ts';
 import type { Due } from './policy.ts';
 import type { SweepPolicy } from './types.ts';
 
@@ -15,6 +18,8 @@ export interface OwnersView {
   /** The values of the tags that the config lists in `ownerTags`. */
   owner?: string;
   data?: DataTotal;
+  /** With a price list: what the resources that its teardown deletes cost. */
+  cost?: Cost;
   /** The command line that postpones the deletion. It is absent if the id cannot be passed safely on a command line. */
   command?: string;
 }
@@ -24,7 +29,7 @@ export function describeForOwner(
   { plan: { ownership, cluster, removals }, hasLimitedExtension }: Due,
   policy: SweepPolicy,
   flags: readonly string[],
-  { skipped, wording }: { skipped: readonly string[]; wording: Wording },
+  { skipped, wording, prices }: { skipped: readonly string[]; wording: Wording; prices?: Prices },
 ): OwnersView {
   const own = ownership.listMembers(cluster).filter(standsAlone);
   const listValues = (key: string): string[] => own.flatMap(({ labels }) => listLabelValues(labels, key.toLowerCase()));
@@ -40,6 +45,7 @@ export function describeForOwner(
       ...sumData([...removals.keys()].map(({ holdsData, usage }) => ({ holdsData, dataGb: usage?.diskGb }))),
       unlisted: listUnread(ownership.inventory.gaps, skipped),
     },
+    cost: priceResources(prices, [...removals.keys()]),
     command: isSingleId(cluster)
       ? wording.formatCommandLine(command('extend', cluster, ...extension, option('marks', marks), ...flags))
       : undefined,

@@ -2,9 +2,12 @@
 // within the limits, and the cluster must not have been restored from a backup.
 import { groupBy, type Resource } from '../../plugin/index.ts';
 import { standsAlone } from '../audit/summary.ts';
+import { isMachine } from '../inventory.ts';
+import { matchesGlob } from '../keep.ts';
+import type { Ownership } from '../ownership/ownership.ts';
 import type { PrunePlan } from '../prune/plan.ts';
 import type { Proof } from '../prune/proof.ts';
-import type { ResourceReport } from '../reports/fields.ts';
+import type { Cost, ResourceReport } from '../reports/fields.ts';
 import { pluralize } from '../words.ts';
 
 export interface PruneRules {
@@ -15,6 +18,13 @@ export interface PruneRules {
   hiveKubeconfigs: boolean;
   /** The limits apply to each cluster separately. */
   limits: { resources: number; percent: number };
+}
+
+/** Lists the running clusters that the rules select. */
+export function listPrunableClusters(ownership: Ownership, { select }: PruneRules): string[] {
+  const isRunning = (cluster: string): boolean =>
+    ownership.listMembers(cluster).some((one) => isMachine(one) && one.running !== false);
+  return ownership.clusters().filter((id) => select.some((pattern) => matchesGlob(pattern, id)) && isRunning(id));
 }
 
 /** A cluster's API server, as of the latest pass that trusted it. */
@@ -47,6 +57,8 @@ export interface SweptOrphan extends Pick<ResourceReport, 'key' | 'kind' | 'id' 
   state: (typeof ORPHAN_STATES)[number];
   /** The earliest time at which a pass may delete it. */
   pruneAfter?: string;
+  /** It is absent without a price list. */
+  cost?: Cost;
 }
 
 /**

@@ -1,8 +1,11 @@
 // Renders an audit for a terminal.
 import { byCluster } from '../../core/audit/report.ts';
-import type { AuditedResource, AuditReport, Change, Leak, Orphan } from '../../core/audit/types.ts';
+import type { AuditReport, Change, IdleResource, Leak, Orphan } from '../../core/audit/types.ts';
+import type { Price } from '../../core/cost/prices.ts';
+import { sumCosts } from '../../core/cost/total.ts';
 import { pluralize, toSentence } from '../../core/words.ts';
 import { groupBy } from '../../plugin/index.ts';
+import { formatCostCell } from '../cost.ts';
 import { layOut, type Layout, type Part, section, type TextTable } from '../layout.ts';
 import { buildAuditTables } from '../rows.ts';
 import { compareByKindAndName, renderFailedListings, tabulate } from '../text-parts.ts';
@@ -11,6 +14,7 @@ import {
   formatBlock,
   formatKindCounts,
   formatNotes,
+  formatProtection,
   formatScanned,
   formatSize,
   formatSomeNames,
@@ -18,6 +22,7 @@ import {
   MAYBE_INSTALLING,
   selectRelevantQuotas,
 } from '../wording.ts';
+import { buildWasteTables, formatIdleTime, listWasteSentences, sortByWaste } from './waste-tables.ts';
 import { formatAuditSummary, formatAuditTitle } from './words.ts';
 
 /** Without `--verbose`, a quota is shown only if this much of it is used, or if some of it can be freed. */
@@ -31,13 +36,19 @@ const LEAK_HEADINGS: Readonly<Record<Leak['type'], string>> = {
 
 /** What every section needs to know. */
 interface View extends Layout {
+  /** It is absent without a price list. */
+  currency?: string;
   /** Gives an entry's target, or nothing if the audit has only one. An empty column is not printed. */
   formatTarget(entry: { target: string }): string;
 }
 
 export function renderAuditText(report: AuditReport, layout: Layout = {}): string {
   const { targets, leaks } = report;
-  const view: View = { ...layout, formatTarget: ({ target }) => (targets.length > 1 ? target : '') };
+  const view: View = {
+    ...layout,
+    currency: report.cost?.currency,
+    formatTarget: ({ target }) => (targets.length > 1 ? target : ''),
+  };
   const tables = buildAuditTables(report);
   const renderEachCluster = <Item extends Leak | Orphan>(
     items: readonly Item[],
@@ -60,8 +71,11 @@ export function renderAuditText(report: AuditReport, layout: Layout = {}): strin
     ),
     ...section('Idle resources that belong to no cluster', report.unowned, (idle) => [
       tabulateIdle(idle, view),
-      '  To review those of one kind for deletion, use prune --unowned --kind KIND --dry-run.',
+      ...adviseOnIdle(idle),
     ]),
+    ...Object.values(buildWasteTables(report)).flatMap((table) =>
+      section(table.title, table.rows, () => ({ ...table, clips: 'Name' })),
+    ),
     ...renderChanges(report, view),
     ...renderQuotas(report, view),
     ...(tables.totals.rows.length ? ['', 'Totals:', { ...tables.totals, isComplete: true }] : []),
@@ -69,6 +83,7 @@ export function renderAuditText(report: AuditReport, layout: Layout = {}): strin
     '',
     ...(layout.verbose ? renderScanned(report) : []),
     ...formatNotes(report.notes),
+    ...listWasteSentences(report),
     formatAuditSummary(report),
   ];
   return layOut(parts, layout);
@@ -80,7 +95,19 @@ function formatClusterHeading(first: Leak | Orphan, view: View): string {
 }
 
 function renderClusters({ clusters }: AuditReport, view: View): Part[] {
-  const head = ['Target', 'Cluster', 'State', 'Age', 'Resources', 'Leaks', 'Orphans', 'Note'];
+  const head = [
+    'Target',
+    'Cluster',
+    'State',
+    'Age',
+    'Resources',
+    'Leaks',
+    'Orphans',
+    'Per month',
+    'Owner',
+    'Protection',
+    'Note',
+  ];
   const rows = clusters.map((cluster) => {
     const notes = [
       cluster.blocked && 'a dry run shows what blocks its teardown',
@@ -94,6 +121,9 @@ function renderClusters({ clusters }: AuditReport, view: View): Part[] {
       cluster.state,
       formatAge(cluster.ageSeconds),
       ...[cluster.total, cluster.leaks, cluster.orphans].map(String),
+      formatCostCell(cluster.cost),
+      cluster.owner ?? '',
+      formatProtection(cluster.protection),
       notes.filter(Boolean).join('; '),
     ];
   });
@@ -106,6 +136,7 @@ function renderLeaks(leaks: readonly Leak[], view: View): Part[] {
     getGroupKey: ({ producer, missingMark }) => `${producer} ${missingMark}`,
     after: {
       Age: ({ ageSeconds }) => formatAge(ageSeconds),
+      'Per month': ({ leftover }, group) => (leftover ? formatGroupCost(group, view) : ''),
       'Created by': ({ producer, type }) => (view.verbose || type === 'missing-mark' ? producer : ''),
       Missing: ({ missingMark = '', type }) => (type === 'missing-mark' ? missingMark : ''),
       Evidence: ({ evidence, type }) => (view.verbose || type !== 'missing-mark' ? (evidence[0] ?? '') : ''),
@@ -139,6 +170,7 @@ function renderOrphans(orphans: readonly Orphan[], view: View): Part[] {
     getGroupKey: ({ reason = '' }) => reason,
     after: {
       Age: ({ ageSeconds }) => formatAge(ageSeconds),
+      'Per month': (_first, group) => formatGroupCost(group, view),
       Evidence: ({ evidence, reason }, group) => [evidence[0], reason].filter(Boolean).join('; ') + formatSize(group),
     },
   });
@@ -150,16 +182,35 @@ function renderOrphans(orphans: readonly Orphan[], view: View): Part[] {
   ];
 }
 
-function tabulateIdle(resources: readonly AuditedResource[], view: View): TextTable {
-  const rows = resources.map((one) => [
+function formatGroupCost(group: readonly Price[], { currency }: View): string {
+  return currency === undefined ? '' : formatCostCell(sumCosts(currency, group));
+}
+
+function adviseOnIdle(resources: readonly IdleResource[]): string[] {
+  const reportedOnly = resources.filter(({ reportOnly }) => reportOnly).length;
+  const prune = '  To review those of one kind for deletion, use prune --unowned --kind KIND --dry-run.';
+  if (!reportedOnly) return [prune];
+  const byHand = "cloudreap only reports those with a *. If one is not needed, delete it with the cloud's own tools.";
+  return [...(reportedOnly < resources.length ? [prune] : []), `  ${byHand}`];
+}
+
+function tabulateIdle(resources: readonly IdleResource[], view: View): TextTable {
+  const rows = sortByWaste(resources).map((one) => [
     view.formatTarget(one),
-    one.kind,
+    one.reportOnly ? `${one.kind}*` : one.kind,
     one.name || one.id,
     formatAge(one.ageSeconds),
+    formatIdleTime(one),
+    one.owner ?? '',
+    formatCostCell(one, view.currency),
     formatUsage(one.usage),
     one.evidence.join('; '),
   ]);
-  return { head: ['Target', 'Kind', 'Name', 'Age', 'Uses', 'Evidence'], rows, clips: 'Name' };
+  return {
+    head: ['Target', 'Kind', 'Name', 'Age', 'Idle', 'Owner', 'Per month', 'Uses', 'Evidence'],
+    rows,
+    clips: 'Name',
+  };
 }
 
 function renderChanges({ comparison }: AuditReport, view: View): Part[] {

@@ -28,9 +28,17 @@ export function formatAuditSummary(report: AuditReport): string {
     outcome === 'nothing-found'
       ? nothing
       : `Checked ${pluralize(clusters.length, 'cluster')}. ${formatFindings(report)}`,
+    formatUntagged(report),
     skipped.length > 0 && formatSkippedServices(skipped),
   ];
   return sentences.filter(Boolean).join(' ');
+}
+
+function formatUntagged({ untagged }: AuditReport): string {
+  const [first] = untagged;
+  if (!first) return '';
+  const lack = first.missingTags ? 'without a required tag' : 'without any tag';
+  return `Outside clusters, found ${pluralize(untagged.length, 'resource')} in use ${lack}.`;
 }
 
 function formatFindings({ leaks, orphans, unowned, gaps }: AuditReport): string {

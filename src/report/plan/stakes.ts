@@ -5,6 +5,7 @@ import { listSome } from '../../core/inventory.ts';
 import { type DataTotal, sumData, listUnread } from '../../core/plan/data.ts';
 import type { Report } from '../../core/reports/model.ts';
 import { pluralize, toSentence } from '../../core/words.ts';
+import { formatMonthlyCost } from '../cost.ts';
 import { formatAge, formatCounts } from '../wording.ts';
 import { groupByAction } from './entries.ts';
 import { findWords } from './words.ts';
@@ -57,6 +58,13 @@ function describeClusters(clusters: readonly Report[]): string[] {
     : [];
 }
 
+/** With a price list, says what the resources cost that the run would delete or has deleted. */
+export function describeSaving(report: Report): string[] {
+  const { cost, type } = report;
+  if (!cost || !groupByAction(report).deleted.length) return [];
+  return [`Cost of what ${type === 'plan' ? 'would be' : 'was'} deleted: ${formatMonthlyCost(cost)}.`];
+}
+
 export function describeStakes(report: Report): string[] {
   if (
     report.type !== 'plan' ||
@@ -71,5 +79,6 @@ export function describeStakes(report: Report): string[] {
     data.count || data.unlisted
       ? `Data that would be lost: ${formatDataAtStake(data)}.`
       : 'No data would be lost, apart from what is on root disks.',
+    ...describeSaving(report),
   ];
 }

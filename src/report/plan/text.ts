@@ -16,7 +16,7 @@ import {
   renderTagChanges,
   tabulateDeletions,
 } from './sections.ts';
-import { describeStakes, formatDataAtStake } from './stakes.ts';
+import { describeSaving, describeStakes, formatDataAtStake } from './stakes.ts';
 import { findWords, formatSummary, formatTitle } from './words.ts';
 
 const SCREEN_LINES = 24;
@@ -60,6 +60,7 @@ function renderTotals(report: Report): string[] {
   return [
     `Deleted ${pluralize(deleted.length, 'resource')}: ${countKinds(deleted)}.`,
     ...(data.count ? [`Data that was deleted: ${formatDataAtStake(data)}.`] : []),
+    ...describeSaving(report),
   ];
 }
 

@@ -1,6 +1,6 @@
 // The schema of the JSON that `sweep` prints.
 import { z } from 'zod';
-import { count, gap, reference, texts, time } from '../../core/reports/fields.ts';
+import { cost, count, gap, reference, texts, time } from '../../core/reports/fields.ts';
 import { planSchema } from '../../core/reports/released.ts';
 import { ORPHAN_STATES } from '../../core/sweep/prune.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
@@ -49,6 +49,7 @@ const cluster = z.object({
     })
     .optional()
     .describe('The volumes, shares and other data that its teardown deletes'),
+  cost: cost.optional().describe('With a price list: what the resources that its teardown deletes cost'),
   command: z.string().optional().describe('The command line that postpones it'),
   report: planSchema.omit({ tags: true }).optional().describe('The result of its teardown, or in a dry run the plan'),
 });
@@ -58,6 +59,7 @@ const orphan = z.object({
   cluster: z.string(),
   ...reference,
   evidence: texts,
+  cost: cost.optional(),
   state: z.enum(ORPHAN_STATES),
   reason: z.string().optional().describe('Why it was not deleted'),
   pruneAfter: time.optional().describe('The earliest time at which a pass may delete it'),

@@ -1,9 +1,7 @@
 // The pruning step of a sweep's pass.
+import { priceResources } from '../../core/cost/total.ts';
 import { digest } from '../../core/digest.ts';
 import { checkUnseenKeep } from '../../core/guards/guards.ts';
-import { isMachine } from '../../core/inventory.ts';
-import { matchesGlob } from '../../core/keep.ts';
-import type { Wording } from '../../core/phrase.ts';
 import { isAttachment } from '../../core/prune/orphans.ts';
 import type { PrunePlan } from '../../core/prune/plan.ts';
 import { describeResource } from '../../core/reports/describe.ts';
@@ -12,6 +10,7 @@ import {
   findRestored,
   groupOrphansByCluster,
   checkPruneLimit,
+  listPrunableClusters,
   type PruneRules,
   type SweptOrphan,
 } from '../../core/sweep/prune.ts';
@@ -57,10 +56,7 @@ export async function pruneInPass(
   checkKinds(target, rules.kinds);
   const isDue = (cluster: string): boolean =>
     result.clusters.some(({ id, rule }) => id === cluster && rule !== undefined);
-  const isRunning = (cluster: string): boolean =>
-    ownership.listMembers(cluster).some((one) => isMachine(one) && one.running !== false);
-  const isSelected = (cluster: string): boolean => rules.select.some((pattern) => matchesGlob(pattern, cluster));
-  const candidates = ownership.clusters().filter((id) => isSelected(id) && isRunning(id) && !isDue(id));
+  const candidates = listPrunableClusters(ownership, rules).filter((id) => !isDue(id));
   const wholeTarget = await sources.addOthers(outside, ownership, candidates, options.signal, { scope: 'target' });
   const facts = gatherFacts(target, ownership, wholeTarget);
   const clusters = candidates.filter((id) => !checkUnseenKeep(facts, id));
@@ -71,7 +67,7 @@ export async function pruneInPass(
     const plan = await withLifetime(options.signal, policy.timeoutMs, (signal) =>
       planOrphans(target, ownership.inventory, { ...request, readRoots }, signal),
     );
-    const seen = recordOrphans(pass, plan, target.wording, rules, earlier, scannedAt);
+    const seen = recordOrphans(pass, plan, target, rules, earlier, scannedAt);
     if (options.dryRun) return;
     await announce(pass, seen);
     await sweepState.save();
@@ -94,7 +90,7 @@ export async function pruneInPass(
 function recordOrphans(
   { policy, sweepState, result }: Pass,
   plan: PrunePlan,
-  wording: Wording,
+  { wording, prices }: Target,
   rules: PruneRules,
   earlier: ReadonlyMap<string, string>,
   now: number,
@@ -112,7 +108,7 @@ function recordOrphans(
     if (refusal) refusals.push(refusal);
     return orphans.map((resource): SeenOrphan => {
       const { key, kind, id, name, evidence } = describeResource(plan, resource, wording);
-      const facts = { target, cluster, key, kind, id, name, evidence };
+      const facts = { target, cluster, key, kind, id, name, evidence, cost: priceResources(prices, [resource]) };
       const fingerprint = digest(`${key} ${findLastChange(resource)}`);
       const seenAt = refusal ? undefined : earlier.get(fingerprint);
       if (seenAt === undefined)

@@ -16,6 +16,8 @@ function describe(record: ArmRecord): Facts {
   return {
     traits: { idle: unused ? 'it is not attached to a subnet or network interface' : undefined },
     usedBy,
+    unusedEvidence: 'it is attached only to idle networks or network interfaces',
+    serves: getIds(record, 'properties.subnets'),
     uses: getIds(record, 'properties.publicIpAddresses', 'properties.publicIpPrefixes'),
   };
 }

@@ -63,6 +63,7 @@ function describe(listings: Listings, view: ScanView, hostCluster: Entity, entry
     ],
     needs: [vcenter.scope('inventory'), vcenter.scope('tags')],
     idle: members.length ? undefined : 'it does not apply to any VM',
+    idleUnlessUsed: { evidence: 'none of its VMs is running' },
     data: { vcenter, hostCluster: ref, name, ruleKey: rule?.key },
   };
 }

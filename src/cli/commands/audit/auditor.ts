@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import type { Config } from '../../../config/config.ts';
 import { listPruneOptions } from '../../../core/audit/removal.ts';
 import type { AuditRequest } from '../../../core/audit/scan.ts';
 import { addClusterStatus } from '../../../core/audit/status.ts';
@@ -7,11 +8,13 @@ import type { AuditPart } from '../../../core/audit/types.ts';
 import type { GuardFacts, OtherTarget } from '../../../core/guards/facts.ts';
 import type { InventoryIndex } from '../../../core/inventory.ts';
 import { Ownership, type OwnershipPolicy } from '../../../core/ownership/ownership.ts';
-import type { PrunePlan } from '../../../core/prune/plan.ts';
+import { DEFAULT_OLDER_THAN_MS, type PrunePlan } from '../../../core/prune/plan.ts';
 import { proveKubeconfigs } from '../../../core/prune/proof.ts';
+import type { SweepPolicy } from '../../../core/sweep/types.ts';
 import { auditScan, describeUnreachedTarget } from '../../../engine/audit.ts';
 import { describeOtherTarget, describeUnreached, gatherFacts } from '../../../engine/guards/facts.ts';
 import type { ReadRoots } from '../../../engine/guards/ports.ts';
+import { inspectIdleness } from '../../../engine/idleness.ts';
 import { addQuotas } from '../../../engine/quotas.ts';
 import type { Target } from '../../../engine/target.ts';
 import {
@@ -28,11 +31,12 @@ import type { Context } from '../../context.ts';
 import type { OpenSources } from '../../guard-sources.ts';
 import { formatTargetFlags } from '../../../targets/flags.ts';
 import { withDiscoveredTargetInTime } from '../../targets.ts';
+import type { FoundOrphans } from './config-orphans.ts';
 
 const TARGETS_AT_ONCE = 4;
 /**
  * Reading quotas costs a request for each project and service. With more sites than this, a service is asked only if it
- * has leaks or orphans.
+ * has leaks or waste.
  */
 const MAX_SITES_WITH_ALL_QUOTAS = 20;
 
@@ -40,12 +44,18 @@ interface Job {
   context: Context;
   flags: TargetFlags;
   specs: readonly TargetSpec[];
-  request: Omit<AuditRequest, 'now'> & OwnershipPolicy & { olderThanMs: number };
+  /** The ages that it leaves out are those of each target's sweep, or else the defaults. */
+  request: Omit<AuditRequest, 'now'> & OwnershipPolicy;
+  config?: Config;
   timeoutMs: number;
   kubeconfigs?: readonly KubeconfigChoice[];
   readRoots?: ReadRoots;
   skipsQuotas?: boolean;
+  /** Set this to save the requests that tell only about orphans and idle resources. */
+  onlyClusters?: boolean;
 }
+
+type SiteRequest = Job['request'] & { olderThanMs: number };
 
 /** What the guards need to know about one site, after all sites have been scanned. */
 interface AuditedSite {
@@ -103,31 +113,28 @@ export class Auditor {
         there === here ? [] : { ...there.place, isSameTarget: there.spec.name === here.spec.name },
       );
       const facts = { ...here.audited.facts, others };
-      guardSuggestions(here.audited.part, facts, this.#job.request.minAgeMs);
+      guardSuggestions(here.audited.part, facts, this.#completeRequest(here.spec).minAgeMs);
       addClusterStatus(here.audited.part, facts, this.#job.request.ownerTags);
     }
   }
 
   async #audit(site: DiscoveredTarget<TargetSpec>, siteCount: number, openSources: OpenSources): Promise<AuditPart[]> {
-    const { context, flags, request, timeoutMs } = this.#job;
+    const { context, flags, timeoutMs } = this.#job;
     try {
       return await withDiscoveredTargetInTime(context, site, timeoutMs, async (target, signal) => {
         const siteKey = JSON.stringify([site.spec.name, target.description.id]);
         if (this.#reached.has(siteKey)) return [];
         this.#reached.add(siteKey);
         const inventory = await target.scan(signal);
-        const orphans = await this.#planOrphans(target, inventory, signal);
-        const asked = new Set(orphans?.references.proofs.map(({ roots }) => roots.source));
-        const kubeconfigs = (this.#job.kubeconfigs ?? []).filter((choice) => asked.has(formatKubeconfigName(choice)));
-        const pruneFlags = [
-          ...listKubeconfigOptions(kubeconfigs, context),
-          ...listPruneOptions([], request.olderThanMs),
-        ];
-        const targetFlags = formatTargetFlags(context, site.spec, flags.config, flags);
+        const request = this.#completeRequest(site.spec);
         const ownership = new Ownership(inventory, request);
+        const orphans = await this.#findOrphans(site.spec, target, ownership, request, signal);
+        const targetFlags = formatTargetFlags(context, site.spec, flags.config, flags);
         const sources = await openSources(site.spec, target, signal);
         let outside = await sources?.read(ownership, signal);
-        const audit = { ...request, now: Date.now(), flags: targetFlags, orphans, pruneFlags };
+        const isWhole = request.cluster === undefined && !this.#job.onlyClusters;
+        const idleness = isWhole ? await inspectIdleness(target, ownership, signal) : undefined;
+        const audit = { ...request, now: Date.now(), flags: targetFlags, ...orphans, idleness };
         const part = auditScan(target, ownership, audit, outside);
         if (this.#isSingleSite && outside) {
           outside = await sources?.addOthers(outside, ownership, listSuggested(part), signal);
@@ -149,12 +156,53 @@ export class Auditor {
     }
   }
 
+  #findSweep({ name }: TargetSpec): SweepPolicy | undefined {
+    return this.#job.config?.targets.find((target) => target.name === name)?.sweep;
+  }
+
+  #completeRequest(spec: TargetSpec): SiteRequest {
+    const { request } = this.#job;
+    const sweep = this.#findSweep(spec);
+    const olderThanMs = request.olderThanMs ?? sweep?.prune?.olderThanMs ?? DEFAULT_OLDER_THAN_MS;
+    return { ...request, olderThanMs, minAgeMs: request.minAgeMs ?? sweep?.minAgeMs };
+  }
+
+  /** The kubeconfigs on the command line take the place of the config's. */
+  async #findOrphans(
+    spec: TargetSpec,
+    target: Target,
+    ownership: Ownership,
+    request: SiteRequest,
+    signal: AbortSignal,
+  ): Promise<FoundOrphans> {
+    const { context, config, readRoots, onlyClusters } = this.#job;
+    const rules = this.#findSweep(spec)?.prune;
+    if (config && rules && !readRoots && !onlyClusters) {
+      const { findOrphansWithConfig } = await import('./config-orphans.ts');
+      const found = await findOrphansWithConfig(
+        { runtime: context, config, rules, target, ownership, request },
+        signal,
+      );
+      if (found) return found;
+    }
+    const orphans = await this.#planOrphans(target, ownership.inventory, request, signal);
+    const asked = new Set(orphans?.references.proofs.map(({ roots }) => roots.source));
+    const kubeconfigs = (this.#job.kubeconfigs ?? []).filter((choice) => asked.has(formatKubeconfigName(choice)));
+    const pruneFlags = [...listKubeconfigOptions(kubeconfigs, context), ...listPruneOptions([], request.olderThanMs)];
+    return { orphans, pruneFlags };
+  }
+
   /**
    * Finds the orphans with the help of the kubeconfigs. With several sites, each uses only the kubeconfigs that are
    * shown to belong to its clusters.
    */
-  async #planOrphans(target: Target, inventory: InventoryIndex, signal: AbortSignal): Promise<PrunePlan | undefined> {
-    const { request, readRoots } = this.#job;
+  async #planOrphans(
+    target: Target,
+    inventory: InventoryIndex,
+    request: SiteRequest,
+    signal: AbortSignal,
+  ): Promise<PrunePlan | undefined> {
+    const { readRoots } = this.#job;
     if (!readRoots) return undefined;
     const all = await readRoots({ data: true }, signal);
     const proofs = proveKubeconfigs(new Ownership(inventory, request), all);

@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import { type Comparable, compareAudits } from '../../../core/audit/compare.ts';
 import { assembleAudit } from '../../../core/audit/report.ts';
 import { formatKubeconfigName } from '../../../kubernetes/kubeconfig-choice.ts';
@@ -13,24 +14,26 @@ import { readNamingFlags, parseTimeout, resolveTargets } from '../../targets.ts'
 import { Auditor } from './auditor.ts';
 import type { Flags } from './flags.ts';
 
-export async function run(context: Context, flags: Flags): Promise<number> {
+export async function run(context: Context, flags: Flags, _args: string[], command: Command): Promise<number> {
   const naming = readNamingFlags(flags);
   const requiredTags = parseRequiredTags(flags.requireTag, naming.cluster);
   if (naming.cluster !== undefined && flags.failOn?.includes('untagged'))
     throw new UsageError('--fail-on untagged checks resources that belong to no cluster. Remove it or --cluster-id');
-  const minAgeMs = parseDuration(flags.minAge, '--min-age');
+  // An age that is left at its default gives way to that of the target's sweep.
+  const isGiven = (flag: keyof Flags): boolean => command.getOptionValueSource(flag) !== 'default';
+  const minAgeMs = isGiven('minAge') ? parseDuration(flags.minAge, '--min-age') : undefined;
   const timeoutMs = parseTimeout(flags.timeout);
-  const olderThanMs = parseDuration(flags.olderThan, '--older-than');
+  const olderThanMs = isGiven('olderThan') ? parseDuration(flags.olderThan, '--older-than') : undefined;
   const kubeconfigs = chooseKubeconfigs(flags, context);
   await checkResultFiles(context, flags, listKubeconfigInputs(kubeconfigs));
   const earlier = flags.compare === undefined ? undefined : await readEarlierAudit(context, flags.compare);
   const selection = await resolveTargets(context, flags);
-  const { specs, keep } = selection;
-  const ownerTags = flags.ownerTag ?? selection.config?.owners.tags;
+  const { specs, keep, config } = selection;
+  const ownerTags = flags.ownerTag ?? config?.owners.tags;
   const request = { ...naming, keep, minAgeMs, olderThanMs, ownerTags, requiredTags };
 
   const parts = await withReferences(kubeconfigs, context, context.io.signal, async (readRoots) => {
-    const auditor = new Auditor({ context, flags, specs, request, timeoutMs, kubeconfigs, readRoots });
+    const auditor = new Auditor({ context, flags, specs, config, request, timeoutMs, kubeconfigs, readRoots });
     const found = await withGuardSources(context, selection, timeoutMs, (openSources) => auditor.run(openSources));
     // A failed listing may hide a kubeconfig's cluster, so an unused kubeconfig is an error only after complete scans.
     const unused = found.some(({ gaps }) => gaps.length)

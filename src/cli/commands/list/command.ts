@@ -1,19 +1,26 @@
-import { collect, type CommandSpec } from '../../command.ts';
+import { collect, type CommandSpec, createOwnerTagOption, createPricesOption } from '../../command.ts';
 import type { Flags } from './run.ts';
 
 export const list: CommandSpec<Flags> = {
   name: 'list',
-  description: 'List the clusters with their state, age, owner and protection',
+  description: 'list the clusters with their state, age, owner and protection, or every resource with its owner',
   define: (command) =>
     command
+      .option('--resources', 'list every resource, instead of the clusters')
       .option(
-        '--owner-tag <key>',
-        "Read each cluster's owner from this tag (repeatable). The default is the config's owners.tags, or owner",
+        '--require-tag <key>',
+        'with --resources, call those outside clusters untagged if they lack this tag; repeatable',
         collect,
       )
-      .option('--timeout <duration>', 'Give up on a target after this long', '30m'),
+      .addOption(createOwnerTagOption())
+      .addOption(createPricesOption())
+      .option('--timeout <duration>', 'give up on a target after this long', '30m'),
   connects: 'many',
-  formats: ['text', 'json'],
-  examples: ['cloudreap list --cloud ci', 'cloudreap list --cloud admin --all-projects --owner-tag team'],
+  formats: ['text', 'json', 'csv'],
+  examples: [
+    'cloudreap list --cloud ci',
+    'cloudreap list --cloud admin --all-projects --owner-tag team',
+    'cloudreap list --cloud ci --resources --prices prices.yaml --format csv --out inventory.csv',
+  ],
   load: () => import('./run.ts'),
 };
