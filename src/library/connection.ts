@@ -13,6 +13,7 @@ import type {
   RepairReport,
 } from '../core/reports/released.ts';
 import { auditScan } from '../engine/audit.ts';
+import { inspectIdleness } from '../engine/idleness.ts';
 import { addQuotas } from '../engine/quotas.ts';
 import { listKubeconfigOptions, toChoices } from '../kubernetes/kubeconfig-choice.ts';
 import { withReferences } from '../kubernetes/readers.ts';
@@ -158,7 +159,8 @@ async function audit(login: Login, options: AuditOptions): Promise<AuditReport> 
         ...listPruneOptions([], olderThanMs),
       ];
       const ownership = new Ownership(inventory, request);
-      const whole = { ...request, now, flags: formatTargetFlags(runtime, login.spec), orphans, pruneFlags };
+      const idleness = request.cluster === undefined ? await inspectIdleness(target, ownership, signal) : undefined;
+      const whole = { ...request, now, flags: formatTargetFlags(runtime, login.spec), orphans, pruneFlags, idleness };
       const part = auditScan(target, ownership, whole);
       part.actions = await suggestActions({ target, ownership, request: whole, part, signal });
       return assembleAudit([await addQuotas(target, inventory, part, signal)], { now, cluster: request.cluster });

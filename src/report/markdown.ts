@@ -1,15 +1,18 @@
-import type { AuditReport, Leak, Orphan } from '../core/audit/types.ts';
+import type { AuditReport } from '../core/audit/types.ts';
 import type { Report } from '../core/reports/model.ts';
-import { groupBy } from '../plugin/index.ts';
+import { describeAction } from './audit/action-words.ts';
+import { buildWasteTables, formatIdleTime, listWasteSentences, sortByWaste } from './audit/waste-tables.ts';
 import { formatAuditSummary, formatAuditTitle } from './audit/words.ts';
+import { formatCostCell } from './cost.ts';
 import { sanitizeLine } from './plain.ts';
 import { listNotes } from './plan/entries.ts';
-import { describeStakes } from './plan/stakes.ts';
+import { describeSaving, describeStakes } from './plan/stakes.ts';
 import { formatSummary, formatTitle } from './plan/words.ts';
 import {
   buildAuditTables,
   buildResourceRows,
   buildFailedListingTable,
+  omitEmptyColumns,
   toLeakRow,
   toOrphanRow,
   type Row,
@@ -22,6 +25,7 @@ import { formatAge, formatNotes } from './wording.ts';
 
 /** Tables are cut at this many rows, because a pull request or a ticket has a size limit. */
 const MAX_ROWS = 200;
+const MAX_ACTIONS = 50;
 const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 /**
  * Matches what would start formatting, maths, an emoji code or an automatic link. An underscore inside a word has no
@@ -29,6 +33,8 @@ const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', 
  */
 const MARKUP = /[\\`*[\]|~#$]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/|[\w+-]+:)|(?<=www)\./gi;
 const MENTIONS = /((?:@[a-z\d][a-z\d/-]*)+)/gi;
+
+type Column = (row: Row, currency?: string) => string | undefined;
 
 const COLUMNS = {
   Target: (row) => row.target,
@@ -43,46 +49,54 @@ const COLUMNS = {
   State: (row) => row.state,
   Producer: (row) => row.producer,
   Age: (row) => formatAge(row.ageSeconds),
+  Idle: formatIdleTime,
+  Owner: (row) => row.owner,
+  'Per month': (row, currency) => (row.action === 'detach' ? '' : formatCostCell(row, currency)),
   Evidence: (row) => row.evidence?.join('; '),
   Note: (row) => row.note,
-} satisfies Record<string, (row: Row) => string | undefined>;
+} satisfies Record<string, Column>;
 
 export function renderAuditMarkdown(report: AuditReport): string {
   const tables = buildAuditTables(report);
   const target = report.targets.length > 1 ? (['Target'] as const) : [];
   const named = ['Kind', 'Name', 'Id'] as const;
   const leaks = report.leaks.map(toLeakRow);
+  const currency = report.cost?.currency;
+  const cost = currency === undefined ? [] : (['Per month'] as const);
   return renderDocument(formatAuditTitle(report), formatAuditSummary(report), report.notes, [
+    listWasteSentences(report).map(escapeText),
     [`As of ${report.generatedAt}.`],
     renderTable(tables.gaps),
+    renderActions(report),
     renderTable(tables.totals),
     renderTable(tables.quotas),
     renderTable(tables.clusters),
     renderTable(tables.producers),
     renderTable(
-      buildTable('Leaks', leaks, [...target, 'Cluster', ...named, 'Leak', 'Producer', 'Age', 'Evidence', 'Note']),
+      buildTable(
+        'Leaks',
+        leaks,
+        [...target, 'Cluster', ...named, 'Leak', 'Producer', 'Age', ...cost, 'Evidence', 'Note'],
+        currency,
+      ),
     ),
-    renderLeakCommands(report.leaks.slice(0, MAX_ROWS)),
     renderTable(
-      buildTable('Orphans', report.orphans.map(toOrphanRow), [
-        ...target,
-        'Cluster',
-        ...named,
-        'Age',
-        'Evidence',
-        'Note',
-      ]),
+      buildTable(
+        'Orphans',
+        report.orphans.map(toOrphanRow),
+        [...target, 'Cluster', ...named, 'Age', ...cost, 'Evidence', 'Note'],
+        currency,
+      ),
     ),
-    renderPruneCommands(report.orphans.slice(0, MAX_ROWS)),
     renderTable(
-      buildTable('Idle resources that belong to no cluster', report.unowned.map(toUnownedRow), [
-        ...target,
-        ...named,
-        'Age',
-        'Evidence',
-        'Note',
-      ]),
+      buildTable(
+        'Idle resources that belong to no cluster',
+        sortByWaste(report.unowned).map(toUnownedRow),
+        [...target, ...named, 'Age', 'Idle', 'Owner', ...cost, 'Evidence', 'Note'],
+        currency,
+      ),
     ),
+    ...Object.values(buildWasteTables(report)).map((table) => renderTable(omitEmptyColumns(table))),
     renderTable(tables.changes),
     renderTable(tables.targets),
   ]);
@@ -99,7 +113,7 @@ export function renderMarkdown(report: Report): string {
   const title = report.type === 'plan' ? 'To delete or detach' : 'Deleted or detached';
   return renderDocument(
     formatTitle(report),
-    [...describeStakes(report), formatSummary(report)].join(' '),
+    [...(report.type === 'plan' ? describeStakes(report) : describeSaving(report)), formatSummary(report)].join(' '),
     listNotes(report),
     [
       renderTable(buildFailedListingTable(report.gaps)),
@@ -127,17 +141,23 @@ export function renderMarkdown(report: Report): string {
         ]),
       ),
       renderTable(
-        buildTable(title, removed, [
-          ...clusterColumn,
-          ...orderColumn,
-          'Action',
-          'Kind',
-          'Name',
-          'Id',
-          'Verdict',
-          'Evidence',
-          'Note',
-        ]),
+        buildTable(
+          title,
+          removed,
+          [
+            ...clusterColumn,
+            ...orderColumn,
+            'Action',
+            'Kind',
+            'Name',
+            'Id',
+            'Verdict',
+            ...(report.cost ? (['Per month'] as const) : []),
+            'Evidence',
+            'Note',
+          ],
+          report.cost?.currency,
+        ),
       ),
       renderTable(buildScannedTable([{ ...report, ...report.target }])),
     ],
@@ -160,8 +180,12 @@ function escapeText(raw: string): string {
     .join('');
 }
 
-function buildTable(title: string, rows: readonly Row[], head: (keyof typeof COLUMNS)[]): Table {
-  return { title, head, rows: rows.map((row) => head.map((column) => COLUMNS[column](row) ?? '')) };
+function buildTable(title: string, rows: readonly Row[], head: (keyof typeof COLUMNS)[], currency?: string): Table {
+  return {
+    title,
+    head,
+    rows: rows.map((row) => head.map((column) => (COLUMNS[column] as Column)(row, currency) ?? '')),
+  };
 }
 
 function renderTable({ title, head, rows }: Table): string[] {
@@ -175,18 +199,15 @@ function renderTable({ title, head, rows }: Table): string[] {
   return [`## ${escapeText(title)} (${rows.length})`, lines.join('\n'), ...more];
 }
 
-function renderLeakCommands(leaks: readonly Leak[]): string[] {
-  const blocks = [...groupBy(leaks, ({ command, cluster }) => command ?? cluster).values()].flatMap((group) => {
-    const { type, cluster, name, id, command, caution } = group[0] as Leak;
-    const what = type === 'suspected' ? `Cluster ${cluster} and the suspected ${name || id}` : `Cluster ${cluster}`;
-    const intro = `${escapeText(what)}${caution ? ` (**warning:** ${escapeText(caution)})` : ''}`;
+function renderActions({ actions, targets }: AuditReport): string[] {
+  if (!actions.length) return [];
+  const entries = actions.slice(0, MAX_ACTIONS).flatMap((action, index) => {
+    const { title, stake, change, verdict, warnings } = describeAction(action, targets.length > 1);
+    const text = [stake && `At stake: ${stake}.`, change, verdict, ...warnings].filter(Boolean).join(' ');
     // A command is a single line that starts with a word, so nothing in it can close the code fence.
-    return command === undefined ? [intro] : [`${intro}:`, `\`\`\`sh\n${sanitizeLine(command)}\n\`\`\``];
+    const command = action.command ? [`\`\`\`sh\n${sanitizeLine(action.command)}\n\`\`\``] : [];
+    return [`### ${index + 1}. ${escapeText(title)}`, escapeText(text), ...command];
   });
-  return blocks.length ? ['## Commands for the leaks', ...blocks] : [];
-}
-
-function renderPruneCommands(orphans: readonly Orphan[]): string[] {
-  const commands = [...new Set(orphans.flatMap(({ command }) => command ?? []))].map(sanitizeLine);
-  return commands.length ? ['## Commands for the orphans', `\`\`\`sh\n${commands.join('\n')}\n\`\`\``] : [];
+  const more = actions.length - MAX_ACTIONS;
+  return [`## What to do (${actions.length})`, ...entries, ...(more > 0 ? [`And ${more} more. The CSV and JSON formats list everything.`] : [])];
 }

@@ -46,7 +46,7 @@ function describeStopped({ target, ownership, request, part }: Audited, cluster:
   const { id, command, caution, owner } = cluster;
   const context = { target: part.target.key, now: request.now, prices: target.prices };
   const members = ownership.listMembers(id).filter(standsAlone);
-  const warning = `a stopped cluster may be hibernating. Ask ${owner ?? 'its owner'} first`;
+  const warning = `a stopped cluster may be hibernating, and its root disks would be lost too. Ask ${owner ?? 'its owner'} first`;
   return {
     type: 'stopped',
     cluster: id,

@@ -17,12 +17,12 @@ const TITLES: Readonly<Record<Action['type'], (action: Action) => string>> = {
     `Delete ${listNames(resources)} with ${cluster}, if it belongs to that cluster`,
   orphans: ({ cluster }) => `Prune the orphans of ${cluster}`,
   'orphaned-data': ({ cluster }) => `Prune the orphans of ${cluster}, including data`,
-  idle: ({ resources }) => `Delete ${pluralize(resources.length, `idle ${formatKind(resources[0]?.kind ?? '')}`)}`,
+  idle: ({ resources }) => `Delete ${countIdle(resources)}`,
   repair: ({ cluster }) => `Add the missing ownership tags to ${cluster}`,
-  review: ({ cluster, resources: { length } }) =>
+  review: ({ cluster, resources }) =>
     cluster === undefined
-      ? `Review ${pluralize(length, 'idle resource')}`
-      : `Review ${pluralize(length, 'resource')} that ${cluster} may have leaked`,
+      ? `Review ${countIdle(resources)}`
+      : `Review ${pluralize(resources.length, 'resource')} that ${cluster} may have leaked`,
 };
 
 export interface ActionWords {
@@ -51,8 +51,14 @@ export function describeAction(action: Action, hasSeveralTargets: boolean): Acti
   };
 }
 
+function countIdle(resources: Action['resources']): string {
+  const [kind = '', other] = new Set(resources.map((one) => one.kind));
+  return pluralize(resources.length, `idle ${other ? 'resource' : formatKind(kind)}`);
+}
+
 /** Names a few resources, and counts many by kind. */
 function formatResources(resources: Action['resources']): string {
+  if (resources.length === 1) return listNames(resources);
   const total = pluralize(resources.length, 'resource');
   return `${total} (${resources.length > MAX_NAMES ? countKinds(resources) : listNames(resources, MAX_NAMES)})`;
 }

@@ -6,12 +6,13 @@ import { type Content, markup } from '../html/markup.ts';
 import { type Page, renderPage, renderTableSection, type Total } from '../html/page.ts';
 import { ResourceTable } from '../html/resource-table.ts';
 import { pluralize } from '../../core/words.ts';
-import { buildAuditTables } from '../rows.ts';
+import { buildAuditTables, omitEmptyColumns } from '../rows.ts';
 import { formatTime } from '../plain.ts';
 import { MAYBE_INSTALLING } from '../wording.ts';
 import { listResourceRows } from './resource-rows.ts';
 import { renderToDoSection } from './to-do.ts';
 import { renderWasteSection } from './waste-chart.ts';
+import { buildWasteTables } from './waste-tables.ts';
 import { formatAuditSummary, formatAuditTitle } from './words.ts';
 
 /** With more graphs than this, the resource table would be too far down the page, so the graphs come after it. */
@@ -38,6 +39,7 @@ interface DaemonParts {
 export function renderAuditHtml(report: AuditReport, { banner, status }: DaemonParts = {}): string {
   const { clusters, outcome } = report;
   const tables = buildAuditTables(report);
+  const { owners, groups } = buildWasteTables(report);
   const hasSeveralTargets = report.targets.length > 1;
   const byTarget = [...groupBy(report.leaks, ({ target }) => target)];
   const leaks: LeakKeys = new Map(byTarget.map(([target, group]) => [target, new Set(group.map(({ key }) => key))]));
@@ -83,7 +85,9 @@ export function renderAuditHtml(report: AuditReport, { banner, status }: DaemonP
     sections: [
       status,
       renderTableSection('by-target', tables.totals),
-      renderTableSection('clusters', tables.clusters, renderClusterCell),
+      renderTableSection('clusters', omitEmptyColumns(tables.clusters), renderClusterCell),
+      renderTableSection('owners', owners),
+      renderTableSection('groups', omitEmptyColumns(groups)),
       renderTableSection('quota', tables.quotas),
       renderTableSection('producers', tables.producers),
       renderTableSection('changes', tables.changes),
@@ -97,7 +101,7 @@ export function renderAuditHtml(report: AuditReport, { banner, status }: DaemonP
         verdict: 'Verdict',
         producer: 'Created by',
         age: 'Age',
-        ...(report.cost ? { cost: 'Monthly cost' } : {}),
+        ...(report.cost ? { cost: 'Per month' } : {}),
         evidence: 'Evidence',
       }),
       clusters.length > MAX_GRAPHS_ABOVE_TABLE && renderGraphSection(graphs, table),

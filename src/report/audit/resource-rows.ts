@@ -5,7 +5,7 @@ import type { Price } from '../../core/cost/prices.ts';
 import { formatCostCell } from '../cost.ts';
 import type { ResourceRow } from '../html/resource-table.ts';
 import { type Row, toLeakRow, toOrphanRow, toResourceRow, toUnownedRow } from '../rows.ts';
-import { formatUsage, LEAK_WORDS } from '../wording.ts';
+import { formatAge, formatUsage, LEAK_WORDS } from '../wording.ts';
 import { describeAction } from './action-words.ts';
 
 type Advice = Pick<ResourceRow, 'command' | 'caution' | 'effect'>;
@@ -43,7 +43,11 @@ function* listFindings(report: AuditReport): Generator<Listed> {
     yield { ...orphan, ...toOrphanRow(orphan), verdict: leak?.verdict, producer: leak?.producer, evidence, also };
   }
   for (const leak of report.leaks) yield { ...leak, ...toLeakRow(leak) };
-  for (const resource of report.unowned) yield { ...resource, ...toUnownedRow(resource) };
+  for (const resource of report.unowned) {
+    const { idleSeconds, owner, usage } = resource;
+    const notes = [formatUsage(usage), idleSeconds && `idle for at least ${formatAge(idleSeconds)}`, owner && `owner ${owner}`];
+    yield { ...resource, ...toUnownedRow(resource), note: notes.filter(Boolean).join('; ') };
+  }
   yield* listClusterRows(report, ['marked', 'inherited', 'kept']);
   for (const resource of report.untagged) {
     const { missingTags } = resource;

@@ -5,6 +5,7 @@ import type { Entry, Report } from '../../core/reports/model.ts';
 import { formatIsoSeconds } from '../../core/time.ts';
 import { formatKind, toSentence } from '../../core/words.ts';
 import { groupBy } from '../../plugin/index.ts';
+import { formatCostCell } from '../cost.ts';
 import { renderGraphSection } from '../html/graph.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { type Page, renderPage, renderTableSection, type Total } from '../html/page.ts';
@@ -12,7 +13,7 @@ import { type ResourceRow, ResourceTable } from '../html/resource-table.ts';
 import { buildFailedListingTable, buildScannedTable, buildClusterTable, type Table, toResourceRow } from '../rows.ts';
 import { groupByAction, filterByState, listClusterReports, listNotes } from './entries.ts';
 import { PROBLEM_HEADINGS, tabulateDetachments } from './sections.ts';
-import { describeStakes, formatDataAtStake } from './stakes.ts';
+import { describeSaving, describeStakes, formatDataAtStake } from './stakes.ts';
 import { describeScope, findWords, formatSummary, formatTitle } from './words.ts';
 
 const MAX_BLOCKED_NAMED = 5;
@@ -36,7 +37,7 @@ export function renderHtml(report: Report): string {
     title: formatTitle(report),
     heading: `cloudreap ${report.command} ${type} for ${describeScope(report)}`,
     byline: `${report.target.label} · ${formatIsoSeconds(Date.now())}`,
-    summary: [...describeStakes(report), formatSummary(report)].join(' '),
+    summary: [...(type === 'plan' ? describeStakes(report) : describeSaving(report)), formatSummary(report)].join(' '),
     mood: chooseMood(report),
     notes: listNotes(report),
     lead: [
@@ -55,6 +56,7 @@ export function renderHtml(report: Report): string {
         kind: 'Kind',
         name: 'Name',
         verdict: 'Verdict',
+        ...(report.cost ? { cost: 'Per month' } : {}),
         evidence: 'Evidence',
       }),
       renderTableSection('scanned', buildScannedTable([{ ...report, ...report.target }])),
@@ -159,7 +161,8 @@ function listRows(report: Report, target: string): ResourceRow[] {
       const host = byKey.get(entry.host ?? '');
       const named = { ...entry, host: host ? formatName(host) : entry.host };
       const row = toResourceRow(named, target, entry.cluster ?? report.cluster);
+      const cost = entry.host === undefined ? formatCostCell(entry, report.cost?.currency) : undefined;
       const notes = [entry.mark && `tag ${entry.mark}`, entry.dataGb !== undefined && `${entry.dataGb} GB`, row.note];
-      return { ...row, key: entry.key, state: formatState(entry), note: notes.filter(Boolean).join('; ') };
+      return { ...row, key: entry.key, cost, state: formatState(entry), note: notes.filter(Boolean).join('; ') };
     });
 }

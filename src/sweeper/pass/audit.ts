@@ -8,6 +8,7 @@ import type { TargetSweep } from '../../core/sweep/result.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
 import { auditScan } from '../../engine/audit.ts';
 import { gatherFacts } from '../../engine/guards/facts.ts';
+import { inspectIdleness } from '../../engine/idleness.ts';
 import { addQuotas } from '../../engine/quotas.ts';
 import { suggestActions } from '../../operations/suggest/index.ts';
 import { messageOf } from '../../plugin/index.ts';
@@ -35,6 +36,8 @@ export async function auditPass(
     ownerTags,
     flags,
     pruneFlags: listPruneOptions([], olderThanMs),
+    // It rejects only if the pass is being stopped, which must not hide what the pass has done.
+    idleness: await inspectIdleness(target, ownership, signal).catch(() => undefined),
     swept: prunePlan?.references.proofs.length ? prunePlan : undefined,
   };
   const part = omitDeleted(auditScan(target, ownership, request, outside), result);
