@@ -51,10 +51,11 @@ export function createSession(
     address: { project: project.id, region: login.region },
     name: project.name,
     unsupportedServices: listUnsupportedServices(login.serviceTypes),
-    kinds: kinds.map(({ name, service, reportsIdle, actions }) => ({
+    kinds: kinds.map(({ name, service, reportsIdle, systemTags, actions }) => ({
       name,
       service,
       reportsIdle,
+      systemTags,
       ...actions(cloud.api(service), cloud),
     })),
     scan: (request) => scan(cloud, sizes, request),

@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import type { Prices } from '../core/cost/prices.ts';
 import { InventoryIndex } from '../core/inventory.ts';
 import { type UserMarks, addUserClaims } from '../core/names/user-marks.ts';
 import type { Wording } from '../core/phrase.ts';
@@ -35,6 +36,7 @@ export interface TargetOptions {
   userMarks?: UserMarks;
   /** What a purge of this provider empties, and the key of the setting that names it. */
   purgeSetting?: PurgeSetting & { key: string };
+  prices?: Prices;
   /** Redacts secrets in text that came from a cloud. */
   redact(text: string): string;
   wording: Wording;
@@ -93,6 +95,10 @@ export class Target {
 
   get kinds(): readonly Kind[] {
     return this.#options.session.kinds;
+  }
+
+  get prices(): Prices | undefined {
+    return this.#options.prices;
   }
 
   get address(): Session['address'] {

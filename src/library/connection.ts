@@ -14,12 +14,13 @@ import type {
   RepairReport,
 } from '../core/reports/released.ts';
 import { auditScan } from '../engine/audit.ts';
+import { inspectIdleness } from '../engine/idleness.ts';
 import { addQuotas } from '../engine/quotas.ts';
 import { listKubeconfigOptions, toChoices } from '../kubernetes/kubeconfig-choice.ts';
 import { withReferences } from '../kubernetes/readers.ts';
 import { destroy } from '../operations/destroy/operation.ts';
 import { type DestroyOptions, parseDestroyOptions } from '../operations/destroy/request.ts';
-import { checkSingleId, parseNaming } from '../operations/input.ts';
+import { checkSingleId, parseNaming, parseRequiredTags } from '../operations/input.ts';
 import { extend, findExtensionEnd, keep, type ProtectRequest, unkeep } from '../operations/protect.ts';
 import { prune } from '../operations/prune/operation.ts';
 import { checkKubeconfigs, planOrphans } from '../operations/prune/plan.ts';
@@ -27,6 +28,7 @@ import { parsePruneOptions } from '../operations/prune/request.ts';
 import { purge } from '../operations/purge/operation.ts';
 import { parsePurgeOptions } from '../operations/purge/request.ts';
 import { repair } from '../operations/repair.ts';
+import { suggestActions } from '../operations/suggest/index.ts';
 import { type ProviderEntry, UsageError } from '../plugin/index.ts';
 import { LIBRARY_WORDING } from '../report/phrases.ts';
 import { addSavedScope, listSavedContexts, readSavedPlan } from '../stored/plan-file.ts';
@@ -154,8 +156,10 @@ async function apply(login: Login, options: ApplyOptions): Promise<AppliedReport
 async function audit(login: Login, options: AuditOptions): Promise<AuditReport> {
   checkOptions('audit', options);
   const { target, runtime } = login;
-  const { kubeconfigs = [], olderThanMs = DEFAULT_OLDER_THAN_MS, minAgeMs } = options;
-  const request = { ...parseNaming(options, LIBRARY_WORDING), keep: options.keep, olderThanMs, minAgeMs };
+  const { kubeconfigs = [], olderThanMs = DEFAULT_OLDER_THAN_MS, minAgeMs, ownerTags } = options;
+  const naming = parseNaming(options, LIBRARY_WORDING);
+  const requiredTags = parseRequiredTags(options.requiredTags, naming.cluster, LIBRARY_WORDING);
+  const request = { ...naming, keep: options.keep, olderThanMs, minAgeMs, ownerTags, requiredTags };
   return login.call(options, (signal) =>
     withReferences(kubeconfigs, runtime, signal, async (readRoots) => {
       const inventory = await target.scan(signal);
@@ -167,13 +171,11 @@ async function audit(login: Login, options: AuditOptions): Promise<AuditReport> 
         ...listKubeconfigOptions(toChoices(kubeconfigs), runtime),
         ...listPruneOptions([], olderThanMs),
       ];
-      const part = auditScan(target, new Ownership(inventory, request), {
-        ...request,
-        now,
-        flags: formatTargetFlags(runtime, login.spec),
-        orphans,
-        pruneFlags,
-      });
+      const ownership = new Ownership(inventory, request);
+      const idleness = request.cluster === undefined ? await inspectIdleness(target, ownership, signal) : undefined;
+      const whole = { ...request, now, flags: formatTargetFlags(runtime, login.spec), orphans, pruneFlags, idleness };
+      const part = auditScan(target, ownership, whole);
+      part.actions = await suggestActions({ target, ownership, request: whole, part, signal });
       return assembleAudit([await addQuotas(target, inventory, part, signal)], { now, cluster: request.cluster });
     }),
   );

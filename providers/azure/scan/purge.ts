@@ -1,6 +1,7 @@
 // A purge also deletes resources that no cluster owns. This file adds what only matters for those.
 import type { ScanRequest } from 'cloudreap/plugin';
 import { isSameId, parseGroupId, parseName } from '../client/ids.ts';
+import { disk } from '../kinds/disk.ts';
 import { otherResource } from '../kinds/other-resource.ts';
 import { peering } from '../kinds/peering.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
@@ -43,6 +44,8 @@ export function addPurgeFacts(drafts: Drafts, request: Pick<ScanRequest, 'purge'
     }
     if (loginId !== undefined && isSameId(facts.principalId, loginId))
       resource.exemption = { reason: 'is the identity that cloudreap has logged in with' };
+    // Without its machine, an OS disk is data like any other disk.
+    if (kind === disk && !owners.length && resource.purpose?.partOf === undefined) resource.holdsData = true;
     // cloudreap knows neither what a resource of another type stores, nor what uses it.
     if (kind === otherResource && !owners.length && !isManagedCluster(draft)) {
       resource.holdsData = true;

@@ -19,6 +19,7 @@ import { resolveDuplicateNames } from './duplicate-names.ts';
 import { findExternalUsers } from './external-users.ts';
 import { findFrontends } from './frontends.ts';
 import { placeInGroups } from './groups.ts';
+import { describeIdleness } from './idleness.ts';
 import { Listings } from './listings.ts';
 import { protectLockedResources, scanLocks } from './locks.ts';
 import { describeMachines } from './machines.ts';
@@ -92,6 +93,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   placeInGroups(drafts);
   addLocations(drafts);
   if (request.purge) addPurgeFacts(drafts, request, await arm.rest.readLoginId(signal));
+  describeIdleness(drafts);
   addNeeds(listings, log);
   const resources = [...drafts.values()].map(({ resource }) => resource);
   return { ...log.inventory([...resources, ...others], MACHINE_LISTINGS), shares, installerKinds: INSTALLER_KINDS };

@@ -25,7 +25,7 @@ export interface Server extends BaseRecord {
   locked_reason?: Text;
   /** This is empty if the server boots from a volume. */
   image?: { id?: string } | '' | null;
-  flavor?: { vcpus?: number; ram?: number };
+  flavor?: { vcpus?: number; ram?: number; original_name?: string };
   fault?: { message?: string };
   'OS-EXT-STS:task_state'?: Text;
   'os-extended-volumes:volumes_attached'?: { id: string; delete_on_termination?: boolean }[];
@@ -37,6 +37,8 @@ export interface ServerGroup extends BaseRecord {
 
 export interface Network extends BaseRecord {
   subnets?: string[];
+  shared?: boolean;
+  'router:external'?: boolean;
 }
 
 export interface Subnet extends BaseRecord {
@@ -44,6 +46,10 @@ export interface Subnet extends BaseRecord {
   cidr?: string;
   gateway_ip?: Text;
   subnetpool_id?: Text;
+}
+
+export interface SubnetPool extends BaseRecord {
+  shared?: boolean;
 }
 
 export interface Route {
@@ -135,6 +141,7 @@ export interface Stored extends BaseRecord {
 export interface Volume extends Stored {
   bootable?: string;
   encrypted?: boolean;
+  volume_type?: Text;
   snapshot_id?: Text;
   attachments?: { server_id?: Text; device?: Text }[];
   volume_image_metadata?: { image_id?: string } | null;
@@ -169,6 +176,8 @@ export interface Image extends BaseRecord {
   block_device_mapping?: Text;
   kernel_id?: Text;
   ramdisk_id?: Text;
+  /** In bytes. */
+  size?: number | null;
 }
 
 export interface Container extends BaseRecord {
@@ -176,9 +185,12 @@ export interface Container extends BaseRecord {
   metadata: Record<string, string>;
   /** The entries of its read and write ACLs, separated by commas. */
   acl?: string;
+  objectCount?: number;
+  bytes?: number;
 }
 
 export interface Share extends Stored {
+  share_type_name?: Text;
   snapshot_id?: Text;
   is_public?: boolean;
   /** cloudreap adds this field from the project's resource locks. */
@@ -214,7 +226,7 @@ export interface Records {
   'availability-zone': BaseRecord;
   network: Network;
   subnet: Subnet;
-  'subnet-pool': BaseRecord;
+  'subnet-pool': SubnetPool;
   router: Router;
   port: Port;
   trunk: Trunk;

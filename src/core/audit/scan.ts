@@ -1,5 +1,7 @@
 // Audits one target: lists the clusters, leaks, orphans and idle resources in one scan, and suggests commands for them.
-import { groupBy, type Resource } from '../../plugin/index.ts';
+import { groupBy, type IdleFacts, type Resource } from '../../plugin/index.ts';
+import type { Prices } from '../cost/prices.ts';
+import { priceResources } from '../cost/total.ts';
 import type { GuardFacts } from '../guards/facts.ts';
 import { assessState } from '../guards/guards.ts';
 import { listSome } from '../inventory.ts';
@@ -10,41 +12,56 @@ import { findLiveNeighbour, findObjection, isKnownCluster } from '../ownership/s
 import { option, type OptionUse, phrase, type Wording } from '../phrase.ts';
 import { planCluster } from '../plan/plan.ts';
 import { describeRefusal } from '../plan/refusal.ts';
-import { isIdleUnowned, Orphans } from '../prune/orphans.ts';
+import { Orphans } from '../prune/orphans.ts';
 import { DEFAULT_OLDER_THAN_MS, planPrune, type PrunePlan } from '../prune/plan.ts';
+import { validateProofs } from '../prune/proof.ts';
 import { References } from '../prune/references.ts';
 import { type Markers, chooseOwnershipTags } from '../repair/plan.ts';
 import { describePlan } from '../reports/describe.ts';
 import type { ResourceReport, TargetReport } from '../reports/fields.ts';
-import { SuggestedCommands } from './removal.ts';
+import { type AccountRequest, Accounts } from './accounts.ts';
+import { describeEntry, type EntryContext } from './entry.ts';
+import { listPruneFlags, SuggestedCommands } from './removal.ts';
+import { addClusterStatus } from './status.ts';
 import { guardSuggestions } from './suggestions.ts';
 import { ageSeconds, type ClusterSummary, DEFAULT_MIN_AGE_MS, summariseCluster } from './summary.ts';
 import type { AuditedResource, AuditPart, Leak, LeakType, Orphan } from './types.ts';
+import type { TaggedKind } from './user-tags.ts';
 
 const MAX_IDS_NAMED = 5;
+const NEEDS_KUBECONFIG = "it was found with Hive's kubeconfig. To prune it by hand, pass the cluster's kubeconfig";
 
-export interface AuditRequest {
+export interface AuditRequest extends AccountRequest {
   /** In milliseconds since 1970. */
   now: number;
-  /** Narrows the audit to one cluster. */
-  cluster?: string;
   minAgeMs?: number;
-  /** The tag keys whose value names a cluster's owner. */
-  ownerTags?: readonly string[];
   /** The flags with which a printed command reaches the same target. */
   flags?: readonly string[];
   olderThanMs?: number;
   /** The plan of a prune that has read Kubernetes. If it is absent, orphans are found from the scan alone. */
   orphans?: PrunePlan;
+  /** The plan of a sweep's own prune, if that has read Kubernetes. It overrules the scan for what it has judged. */
+  swept?: PrunePlan;
   /** The further flags with which a printed prune finds the same orphans. */
   pruneFlags?: readonly OptionUse[];
+  /** The clusters whose orphans were found with a kubeconfig that no command line can name, such as Hive's. */
+  clustersWithoutCommand?: ReadonlySet<string>;
+  idleness?: InspectedIdleness;
+  /** Further notes, on what the caller could not read. */
+  warnings?: readonly string[];
+}
+
+export interface InspectedIdleness {
+  facts: ReadonlyMap<Resource, IdleFacts>;
+  warnings: string[];
 }
 
 export interface ScanFacts {
   target: TargetReport;
   skipped: readonly string[];
   quirks?: ReadonlySet<string>;
-  kinds?: Markers;
+  kinds?: readonly (Markers[number] & TaggedKind)[];
+  prices?: Prices;
   wording: Wording;
 }
 
@@ -55,6 +72,15 @@ export function auditInventory(guards: GuardFacts, facts: ScanFacts, request: Au
   return part;
 }
 
+/** Gives a leak that is also an orphan its prune. A repair would leave it in place, and restart its minimum age. */
+function preferPrunes({ leaks, orphans }: AuditPart): void {
+  const prunes = new Map(orphans.map(({ key, command }) => [key, command]));
+  for (const leak of leaks) {
+    const command = prunes.get(leak.key);
+    if (command !== undefined) Object.assign(leak, { command, caution: undefined });
+  }
+}
+
 class ScanAudit {
   readonly #guards: GuardFacts;
   readonly #ownership: Ownership;
@@ -62,6 +88,7 @@ class ScanAudit {
   readonly #request: AuditRequest;
   readonly #commands: SuggestedCommands;
   readonly #part: AuditPart;
+  readonly #entryContext: EntryContext;
   /** The resources that are already listed as leaks. A resource that two clusters claim is listed only once. */
   readonly #leaked = new Set<Resource>();
   /** The keys of the resources that a cluster with machines borrows. They are not listed as idle. */
@@ -79,14 +106,23 @@ class ScanAudit {
     const seen = { scanned: [...inventory.scanned], skipped: [...facts.skipped], resources: inventory.size };
     const target = { key, provider, name, id, label, reached: true, ...seen };
     const gaps = (request.orphans ?? inventory).gaps.map((gap) => ({ target: key, ...gap }));
+    this.#entryContext = { target: key, now: request.now, prices: facts.prices };
     this.#part = {
       target,
       gaps,
-      notes: [...inventory.listWarningNotes(), ...guards.live.errors.map((error) => `warning: ${error}`)],
+      notes: [
+        ...inventory.listWarningNotes(),
+        ...guards.live.errors.map((error) => `warning: ${error}`),
+        ...(request.warnings ?? []),
+        ...(request.idleness?.warnings ?? []),
+      ],
+      actions: [],
       clusters: [],
       leaks: [],
       orphans: [],
       unowned: [],
+      untagged: [],
+      groups: [],
       quotas: [],
     };
   }
@@ -97,13 +133,11 @@ class ScanAudit {
     const { cluster } = this.#request;
     const { wording } = this.#facts;
     const ids = new Set(ownership.clusters());
-    const idle: Resource[] = [];
     for (const resource of ownership.inventory.resources()) {
       if (ownership.getAttribution(resource)) continue;
       for (const suspicion of ownership.listSuspicions(resource)) ids.add(suspicion.cluster);
-      if (isIdleUnowned(ownership, resource)) idle.push(resource);
     }
-    part.orphans = this.#describeOrphans(this.#request.orphans ?? this.#findOrphansFromScan());
+    part.orphans = this.#addSwept(this.#describeOrphans(this.#request.orphans ?? this.#findOrphansFromScan()));
     const orphans = groupBy(part.orphans, (orphan) => orphan.cluster);
     for (const id of ids)
       if (cluster === undefined || id === cluster) this.#addCluster(id, orphans.get(id)?.length ?? 0);
@@ -112,6 +146,7 @@ class ScanAudit {
       const notes = refusal ? [wording.say(describeRefusal(refusal))] : suggestClusterIds(ownership, cluster);
       part.notes = [...new Set([...part.notes, ...notes])];
     }
+    preferPrunes(part);
     const unproved = part.clusters
       .filter(({ state, machines }) => state === 'unknown' && !machines)
       .map(({ id }) => id);
@@ -122,7 +157,16 @@ class ScanAudit {
         ),
       );
     }
-    part.unowned = idle.filter(({ key }) => !this.#inUse.has(key)).map((resource) => this.#describeIdle(resource));
+    addClusterStatus(part, this.#guards, this.#request.ownerTags);
+    const { machinesHidden } = this.#guards;
+    const facts = {
+      ...this.#entryContext,
+      kinds: this.#facts.kinds ?? [],
+      borrowed: this.#inUse,
+      machinesHidden,
+      inspected: this.#request.idleness?.facts,
+    };
+    new Accounts(part, ownership, facts, this.#request).complete();
     return part;
   }
 
@@ -136,18 +180,34 @@ class ScanAudit {
     return planPrune(this.#ownership, { olderThanMs }, { ...this.#facts, machinesHidden, now, references, findings });
   }
 
-  #describeOrphans({ ownership, picked, findings, removals, reported }: PrunePlan): Orphan[] {
-    const { flags = [], pruneFlags = [] } = this.#request;
+  #describeOrphans({ ownership, picked, findings, removals, reported, references }: PrunePlan): Orphan[] {
+    const { clustersWithoutCommand } = this.#request;
     return [...picked.evidence].flatMap(([resource, evidence]): Orphan[] => {
       const finding = findings.get(resource);
       if (!finding || !resource.purpose || resource.automatic || !(removals.has(resource) || reported.has(resource)))
         return [];
       const { cluster, type, cause } = finding;
-      const words = [...pruneFlags, ...(type === 'data' ? [option('data')] : []), ...flags];
-      const advice = cause ? { reason: cause.reason } : { command: this.#commands.format('prune', cluster, words) };
+      // A prune refuses kubeconfigs that are all for other clusters.
+      const hasKubeconfigs = validateProofs(references.proofs, cluster) === undefined;
+      const words = listPruneFlags(this.#request, { hasData: type === 'data', hasKubeconfigs });
+      const reason = cause?.reason ?? (clustersWithoutCommand?.has(cluster) ? NEEDS_KUBECONFIG : undefined);
+      const advice = reason ? { reason } : { command: this.#commands.format('prune', cluster, words) };
       const facts = this.#describe(resource, [...evidence, ...ownership.listEvidence(resource)]);
       return [{ ...facts, cluster, type: resource.purpose.type, ...advice }];
     });
+  }
+
+  #addSwept(fromScan: Orphan[]): Orphan[] {
+    const { swept } = this.#request;
+    if (!swept) return fromScan;
+    const judged = new Set([...swept.picked.evidence.keys()].map(({ key }) => key));
+    // No command is printed for these, because the reader does not have the sweep's kubeconfigs.
+    const found = this.#describeOrphans(swept).map((orphan) => ({
+      ...orphan,
+      command: undefined,
+      reason: orphan.reason ?? "it is left to the sweep's own prune",
+    }));
+    return [...fromScan.filter(({ key }) => !judged.has(key)), ...found];
   }
 
   #addCluster(id: string, orphans: number): void {
@@ -200,6 +260,7 @@ class ScanAudit {
     part.clusters.push({
       target: part.target.key,
       ...summary,
+      cost: priceResources(this.#facts.prices, ownership.listMembers(id)),
       leaks: part.leaks.length - leaksBefore,
       orphans,
       blocked: resources.filter(({ state, host }) => state === 'blocked' && host === undefined).length,
@@ -254,6 +315,7 @@ class ScanAudit {
       verdict: entry.verdict,
       producer,
       missingMark: type === 'missing-mark' ? missingMark : undefined,
+      leftover: abandoned.length > 0 || undefined,
       maybeInstalling: this.#maybeInstalling(cluster, createdAt),
       host,
       reason: entry.reason,
@@ -261,24 +323,8 @@ class ScanAudit {
     };
   }
 
-  #describeIdle(resource: Resource): AuditedResource {
-    const keep = this.#ownership.findKeep(resource);
-    return this.#describe(resource, [resource.idle ?? '', ...(keep ? [`it ${keep.reason}`] : [])]);
-  }
-
-  #describe({ key, kind, id, name, createdAt, holdsData, usage }: Resource, evidence: string[]): AuditedResource {
-    return {
-      target: this.#part.target.key,
-      key,
-      kind,
-      id,
-      name,
-      evidence,
-      createdAt,
-      ageSeconds: ageSeconds(createdAt, this.#request.now),
-      holdsData: holdsData || undefined,
-      usage,
-    };
+  #describe(resource: Resource, evidence: string[]): AuditedResource {
+    return Object.assign(describeEntry(resource, this.#entryContext), { evidence });
   }
 
   #maybeInstalling({ machines }: ClusterSummary, createdAt: string | undefined): boolean {

@@ -68,7 +68,6 @@ export class RootDisks {
   }
 }
 
-/** A template is nothing but disks. A virtual machine also reports the size of its disks, but is not one itself. */
-function isDisk(resource: Resource): boolean {
-  return resource.usage?.diskGb !== undefined && resource.usage.cores === undefined && !isMachine(resource);
+function isDisk({ purpose, usage }: Resource): boolean {
+  return purpose?.type === 'machine-part' && usage?.diskGb !== undefined;
 }

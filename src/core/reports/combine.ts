@@ -1,4 +1,5 @@
 // Combines the reports of several clusters into one.
+import { combineCosts } from '../cost/total.ts';
 import type { Entry, Report } from './model.ts';
 import { concludeWith } from './outcome.ts';
 
@@ -37,6 +38,7 @@ export function combineReports(shared: SharedFacts, parts: readonly Report[], is
     notes,
     clusters,
     passedOver,
+    cost: combineCosts(parts.map(({ cost }) => cost)),
     resources: listOnce(unowned ? [...clusters, unowned] : clusters),
   };
 }

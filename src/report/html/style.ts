@@ -26,8 +26,9 @@ code, .id { font-family: ui-monospace, monospace; font-size: 12px; overflow-wrap
 code { display: block; margin-top: 4px; padding: 6px 8px; border-radius: 6px; background: var(--page); white-space: pre-wrap; user-select: all; }
 .summary, .note { padding: 9px 14px; border-radius: 8px; background: var(--blue-fill); overflow-wrap: anywhere; }
 .summary { font-weight: 600; }
-.good, .badge.ok, .badge.running, .badge.deleted, .badge.detached { background: var(--green-fill); color: var(--green); }
-.warn, .badge.waiting, .badge.leak, .badge.orphan, .badge.remains { background: var(--amber-fill); color: var(--amber); }
+.good, .badge.ok, .badge.running, .badge.deleted, .badge.detached, .badge.tagged { background: var(--green-fill); color: var(--green); }
+.badge.to-detach, .badge.to-tag { background: var(--blue-fill); color: var(--blue); }
+.warn, .badge.to-delete, .badge.waiting, .badge.leak, .badge.orphan, .badge.remains { background: var(--amber-fill); color: var(--amber); }
 .bad, .badge.failing, .badge.blocked, .badge.failed, .badge.held, .badge.left, .badge.unconfirmed, .badge.unknown { background: var(--red-fill); color: var(--red); }
 #totals { display: flex; flex-wrap: wrap; gap: 10px; margin: 12px 0 0; }
 #totals div { flex: 1 1 100px; white-space: nowrap; }
@@ -35,21 +36,46 @@ code { display: block; margin-top: 4px; padding: 6px 8px; border-radius: 6px; ba
 dd { margin: 0; font-size: 22px; font-weight: 650; }
 .alarm dd, .careful { color: var(--amber); }
 section { margin-top: 12px; padding: 14px 16px; }
-nav { margin-top: 12px; }
+nav { display: flex; flex-wrap: wrap; gap: 0 20px; margin-bottom: 10px; border-bottom: 1px solid var(--line); }
+nav a { padding: 6px 0; text-decoration: none; }
+nav [aria-current] { border-bottom: 2px solid; color: inherit; font-weight: 600; }
 li, summary, figcaption, h2, .hint { overflow-wrap: anywhere; }
 #to-do ol { margin: 0; padding-left: 3.5ch; }
 #to-do li { padding: 8px 0; }
+#to-do li + li { border-top: 1px solid var(--line); }
 #to-do li p { margin: 2px 0 0; }
 #to-do > :last-child { margin: 6px 0 0; }
 #to-do summary { color: var(--blue); }
-.quota { display: inline-block; margin: 0 4px 4px 0; padding: 3px 10px; border-radius: 6px; background: var(--blue-fill); }
+#to-do a { white-space: nowrap; }
+.title { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 16px; }
+.stake { color: var(--soft); font-weight: 600; }
+.stopper { color: var(--red); }
+#waste { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); gap: 8px 32px; }
+#waste h2, #waste p { margin: 0 0 2px; }
+#waste ul { margin: 8px 0 0; padding-left: 2ch; }
+.headline { color: var(--amber); font-size: 32px; font-weight: 650; line-height: 1.25; }
+.headline small { color: var(--soft); font-size: 15px; font-weight: 400; }
+.bar { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 12px; padding: 3px 0; color: inherit; font-size: 12.5px; text-decoration: none; overflow-wrap: anywhere; fill: var(--edge); }
+.bar:hover span { text-decoration: underline; }
+.bar svg { width: 100%; height: 8px; border-radius: 3px; background: var(--page); }
+.bar.leftover { fill: #d9822b; }
+.bar.orphan { fill: #8a63d2; }
+.bar.idle { fill: #3d7fe0; }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)); gap: 12px 28px; }
 figure { margin: 0; }
 .chart { width: 100%; height: 90px; margin-top: 8px; border-bottom: 1px solid var(--line); overflow: visible; }
 .chart polyline { fill: none; stroke: var(--amber); stroke-width: 2; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
 .chart .orphans { stroke: var(--blue); stroke-dasharray: 5 4; }
 .axis { display: flex; justify-content: space-between; gap: 8px; font-size: 11px; }
-#gaps { border-color: var(--red); }
+#gaps, .problems { border-color: var(--red); }
+#data-loss { border-color: var(--amber); }
+.problems h2 { color: var(--red); }
+.problems ul { margin: 0; padding-left: 2ch; }
+.problems li + li { margin-top: 8px; }
+.problems li p { margin: 0; }
+[tabindex="-1"]:focus { outline: none; }
+td.state .badge + .badge { display: table; margin-top: 4px; }
+#selection button { margin-left: 6px; padding: 2px 8px; }
 .scroll { overflow: auto; }
 .short { max-height: 420px; }
 table { width: 100%; border-collapse: collapse; }
@@ -65,7 +91,7 @@ td.evidence { width: 32%; }
 .id { font-size: 11px; }
 td.cluster { min-width: 18ch; }
 td.target, td.kind, td.producer { min-width: 13ch; }
-td.verdict, td.age, td.brief, .item, .badge { white-space: nowrap; }
+td.verdict, td.age, td.cost, td.brief, .item, .badge { white-space: nowrap; }
 :where(.badge) { padding: 2px 8px; border-radius: 10px; background: var(--page); color: var(--soft); font-size: 12px; font-weight: 600; }
 button, input, select { padding: 6px 10px; border: 1px solid var(--edge); border-radius: 6px; background: var(--card); color: inherit; font: inherit; }
 button, summary { cursor: pointer; }
@@ -85,24 +111,32 @@ td summary { color: var(--blue); font-size: 12.5px; }
 #to-holds { fill: var(--red); }
 .node { --ink: var(--blue); --fill: var(--blue-fill); }
 .node.leak { --ink: var(--amber); --fill: var(--amber-fill); }
+.node.detached { --fill: var(--card); }
 .node.stays { --ink: var(--soft); --fill: var(--card); }
 .node.blocked, .node.blocker { --ink: var(--red); --fill: var(--red-fill); }
 .node rect { fill: var(--fill); stroke: var(--ink); }
 .node.stays rect { stroke-dasharray: 4 3; }
 .node.blocker rect, .node:hover rect { stroke-width: 3; }
-.node text { fill: var(--text); }
-.node .kind { font-weight: 650; }
-.node .tone { fill: var(--ink); font-size: 9px; text-transform: uppercase; }
+.node foreignObject { overflow: visible; }
+.node div { position: relative; display: flex; flex-direction: column; justify-content: center; height: 100%; padding: 0 7px; color: var(--text); line-height: 1.25; }
+.node b { max-height: 2.5em; overflow: hidden; overflow-wrap: anywhere; }
+.node span { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
+.node i { position: absolute; top: -6px; right: 6px; padding: 0 4px; border-radius: 3px; background: var(--ink); color: var(--card); font-size: 9px; font-style: normal; font-weight: 650; text-transform: uppercase; }
+@media (min-width: 1001px) {
+  .graph { max-width: 100%; height: auto; }
+}
 @media (max-width: 1000px) {
   main { padding: 12px 10px 32px; }
   section { padding: 12px; }
+  #waste { grid-template-columns: minmax(0, 1fr); }
+  .headline { font-size: 26px; }
   #totals { gap: 6px; }
   #totals div { padding: 6px 10px; }
   dd { font-size: 18px; }
   .short { max-height: 75vh; }
   table, tbody { display: block; }
   thead { display: none; }
-  #resources thead { display: block; }
+  section#resources thead { display: block; }
   tr { display: flex; flex-wrap: wrap; gap: 2px 14px; padding: 8px 0; }
   tbody tr { border-top: 1px solid var(--line); }
   th { position: static; padding: 2px 0; }
