@@ -87,6 +87,7 @@ function createSession({ rest, graph }: Login, { id, name }: Subscription, optio
       id: `${hostName}/subscriptions/${id.toLowerCase()}`,
       label: `Azure subscription ${name ? `${name} (${id})` : id} at ${hostName}`,
     },
+    project: { id, name: name ?? id },
     kinds: kinds.map((kind) => {
       const defaults = createDefaultActions(cloud, kind);
       return {

@@ -49,7 +49,7 @@ export function createSession(
       label: `OpenStack project ${project.name} (${project.id})${region} at ${new URL(login.authUrl).host}`,
     },
     address: { project: project.id, region: login.region },
-    name: project.name,
+    project,
     unsupportedServices: listUnsupportedServices(login.serviceTypes),
     kinds: kinds.map(({ name, service, reportsIdle, systemTags, actions }) => ({
       name,

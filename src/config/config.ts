@@ -19,6 +19,7 @@ import { ConfigError } from './config-error.ts';
 import { loadProvider } from './load-provider.ts';
 import { loadPrices, toPrices } from './prices.ts';
 import { check, createConfigError, MAX_PROBLEMS, type Problem, suggestChoice } from './problems.ts';
+import { checkPurgeBlock, toPurgeRules } from './purge.ts';
 import {
   commonTarget,
   type ConfigFile,
@@ -239,6 +240,9 @@ function findContradictions(
         'name',
       );
     }
+    if (sweep && !sweep.select && !sweep.purge) add('is required, but is missing', 'sweep', 'select');
+    for (const { message, keys } of checkPurgeBlock(target, findProvider(providers, provider)))
+      add(message, 'sweep', ...keys);
     if (sweep?.dueIfUnknownToHive && !live?.some(({ hive }) => hive)) {
       add(NEEDS_HIVE, 'sweep', 'dueIfUnknownToHive');
     }
@@ -288,7 +292,7 @@ function toSweepPolicy(
   { keep, limits, marks, owners }: ConfigFile,
 ): SweepPolicy {
   return {
-    select: sweep.select,
+    select: sweep.select ?? [],
     ttlMs: sweep.ttl,
     minAgeMs: sweep.minAge,
     graceMs: sweep.grace,
@@ -301,7 +305,8 @@ function toSweepPolicy(
     limits: { ...DEFAULT_LIMITS, ...limits, ...sweep.limits },
     marks: marks ?? undefined,
     ownerTags: owners.tags,
-    prune: sweep.prune && toPruneRules(sweep.prune, sweep.select),
+    prune: sweep.prune && toPruneRules(sweep.prune, sweep.select ?? []),
+    purge: sweep.purge && toPurgeRules(sweep.purge),
   };
 }
 

@@ -61,12 +61,34 @@ const prune = z.strictObject({
     .describe('Safety limits for each pruned cluster.'),
 });
 
+const patterns = z.array(text).min(1, 'must list at least one name or pattern').optional();
+const kinds = z.array(text).min(1, 'must list at least one kind').optional();
+
+const purge = z.strictObject({
+  projects: patterns.describe(
+    'Patterns for the names or ids of the projects or subscriptions to purge. `*` and `?` are wildcards, and letter case matters. It is required with `allProjects` or `allSubscriptions`, and for an OpenStack target that has no `project`.',
+  ),
+  resourceGroups: patterns.describe(
+    'On Azure, where it is required: the resource groups to purge, like `--resource-group`.',
+  ),
+  vmFolder: text.optional().describe('On vSphere, where it is required: the VM folder to purge, like `--vm-folder`.'),
+  olderThan: duration('1ms')
+    .optional()
+    .describe(
+      'A resource that is older than this is due for deletion. Without `olderThan`, a resource is due only once the time in its `cloudreap-expires` tag has passed.',
+    ),
+  kinds: kinds.describe('Purge only these kinds of resource, like `--kind`.'),
+  excludeKinds: kinds.describe('Keep these kinds of resource, like `--exclude-kind`.'),
+  data: flag.prefault(false).describe('Also delete volumes, snapshots and other data, like `--data`.'),
+});
+
 const sweep = z.strictObject({
   select: z
     .array(text)
     .min(1, 'must list at least one cluster id or pattern')
+    .optional()
     .describe(
-      'Patterns for the ids of the clusters that may be swept. `*` and `?` are wildcards, and letter case matters.',
+      'Patterns for the ids of the clusters that may be swept. `*` and `?` are wildcards, and letter case matters. It is required, unless there is a `purge` block.',
     ),
   ttl: duration('1ms')
     .optional()
@@ -112,6 +134,9 @@ const sweep = z.strictObject({
     .describe(
       'Also delete the orphans of running clusters, which are resources that the cluster no longer refers to. Write `{}` to use the defaults.',
     ),
+  purge: purge
+    .optional()
+    .describe('Also delete the resources that belong to no cluster, once they are old enough or have expired.'),
 });
 
 const byService = (value: z.ZodType<number>): z.ZodType<number | Record<string, number>> =>

@@ -49,6 +49,7 @@ function findUnsafeTargetKeys(
   const choices = settings.filter(({ picksPlace, every }) => picksPlace || every).map(({ key }) => key);
   const problems = listOtherKeys(target, [...SAFE_TARGET_KEYS, ...choices]).map((key) => refuseKey([...path, key]));
   if (target.sweep?.prune?.kubeconfigs.length) problems.push(refuseKey([...path, 'sweep', 'prune', 'kubeconfigs']));
+  if (target.sweep?.purge) problems.push(refuseKey([...path, 'sweep', 'purge']));
 
   const loginFiles = target.provider === 'openstack' ? OPENSTACK_LOGIN_FILES : [];
   const loginFile = loginFiles.find((name) => existsSync(join(folder, name)));

@@ -14,10 +14,12 @@ function getStateAfter({ target: { outcome, exitCode } }: TargetPass): Row['stat
   return exitCode === 3 ? 'blocked' : 'failing';
 }
 
-function findProblem({ target, gaps, clusters }: TargetPass): string | undefined {
+function findProblem({ target, gaps, clusters, resources = [] }: TargetPass): string | undefined {
   const obstacles = clusters.flatMap(({ id, obstacle }) => (obstacle ? `${id}: ${obstacle}` : []));
   const failedListings = gaps.map(({ scope, message }) => `could not list ${scope}: ${message}`);
-  return [...target.errors, ...failedListings, target.refusal, target.pruneRefusal, ...obstacles].find(Boolean);
+  const stuck = resources.find(({ state }) => ['failed', 'unannounced', 'blocked'].includes(state));
+  const refusal = target.refusal ?? target.pruneRefusal ?? target.purgeRefusal;
+  return [...target.errors, ...failedListings, refusal, ...obstacles, stuck?.reason].find(Boolean);
 }
 
 /** Tracks the latest pass of each project, subscription or vCenter, and since when it has been in its current state. */

@@ -110,7 +110,11 @@ export class Target {
   }
 
   get projectName(): string | undefined {
-    return this.#options.session.name;
+    return this.#options.session.project?.name;
+  }
+
+  get projectId(): string | undefined {
+    return this.#options.session.project?.id;
   }
 
   get unsupportedServices(): readonly string[] {

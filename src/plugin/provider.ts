@@ -51,7 +51,7 @@ export interface PurgeSetting {
   /** What the flag names, such as "project" or "resource group". */
   noun: string;
   /**
-   * - `target`: the whole target. The value is passed to `connect`, and must be the session's `name` or `address`.
+   * - `target`: the whole target. The value is passed to `connect`, and must name the session's `project`.
    * - `names`: one or more resources by their `location`, in any letter case and with `*` and `?` as wildcards.
    * - `path`: one resource whose `location` is this path.
    */
@@ -132,8 +132,8 @@ export interface Session {
    * not name a file or a user.
    */
   address?: Settings;
-  /** The name of the project, which a person types to confirm its purge. */
-  name?: string;
+  /** The project or subscription that the login has reached. A purge refers to it by its name or by its id. */
+  project?: { id: string; name: string };
   /** The cloud's services that may hold resources of this target, but that no kind covers. A purge names them. */
   unsupportedServices?: readonly string[];
   kinds: readonly Kind[];

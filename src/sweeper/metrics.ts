@@ -3,12 +3,13 @@ import { CLUSTER_STATES } from '../core/audit/summary.ts';
 import type { AuditPart } from '../core/audit/types.ts';
 import { listWaste, sumWaste } from '../core/audit/waste.ts';
 import type { Cost } from '../core/reports/fields.ts';
+import { PURGE_STATES } from '../core/sweep/purge.ts';
 import { SWEEP_STATES } from '../core/sweep/types.ts';
 import type { TargetPass } from './sweeper.ts';
 
 /** The label is not called `service`, because a ServiceMonitor sets that label itself and would rename ours. */
 const SERVICE_LABEL = 'cloud_service';
-const FAILURE_CAUSES = ['pass', 'gap', 'notice', 'teardown', 'prune'] as const;
+const FAILURE_CAUSES = ['pass', 'gap', 'notice', 'teardown', 'prune', 'purge'] as const;
 
 /** Gauges show each target's latest pass, and counters add up every real one. */
 export class Metrics {
@@ -22,6 +23,11 @@ export class Metrics {
     'state',
   );
   readonly #swept = this.#createGauge('sweep_clusters', 'Clusters by their state in the latest pass.', 'state');
+  readonly #due = this.#createGauge(
+    'sweep_resources',
+    'Resources that are due to be purged, by their state in the latest pass.',
+    'state',
+  );
   readonly #orphans = this.#createGauge(
     'orphans',
     'Orphans of running clusters that still exist after the latest pass.',
@@ -59,7 +65,11 @@ export class Metrics {
   );
   readonly #destroyed = this.#createCounter('destroyed_clusters', 'Clusters that were destroyed, and verified.');
   readonly #pruned = this.#createCounter('pruned_orphans', 'Orphans that were deleted, and verified.', 'kind');
-  readonly #failures = this.#createCounter('failures', 'Failed passes, reads, notices, teardowns and prunes.', 'cause');
+  readonly #failures = this.#createCounter(
+    'failures',
+    'Failed passes, reads, notices, teardowns, prunes and purges.',
+    'cause',
+  );
   readonly #requests = this.#createCounter('requests', 'Requests sent to the cloud.', SERVICE_LABEL);
   readonly #throttled = this.#createCounter('throttled_requests', 'Requests that the cloud throttled.', SERVICE_LABEL);
 
@@ -85,12 +95,15 @@ export class Metrics {
       notice: pass.failedNotices,
       teardown: countInState('failed'),
       prune: pass.orphans.filter(({ state }) => state === 'failed').length,
+      purge: pass.resources?.filter(({ state }) => state === 'failed').length ?? 0,
     };
     for (const cause of FAILURE_CAUSES) this.#failures.inc({ target, cause }, counts ? failures[cause] : 0);
     this.#destroyed.inc({ target }, countInState('destroyed'));
     if (!dryRun) this.#passes.inc({ target, outcome });
     for (const { kind } of pass.orphans.filter(({ state }) => state === 'pruned'))
       for (const counter of [this.#pruned, this.#deletions]) counter.inc({ target, kind });
+    for (const { kind, state } of pass.resources ?? [])
+      if (state === 'destroyed') this.#deletions.inc({ target, kind });
     for (const { kind, state } of pass.clusters.flatMap(({ report }) => report?.resources ?? [])) {
       if (state === 'deleted' || state === 'detached') this.#deletions.inc({ target, kind });
     }
@@ -109,11 +122,16 @@ export class Metrics {
       // A target that was not scanned has no figures, which is not the same as zeros.
       if (!pass.audit?.target.reached) continue;
       this.#gaps.set({ target }, pass.gaps.length);
-      this.#overLimit.set({ target }, Number((pass.target.refusal ?? pass.target.pruneRefusal) !== undefined));
+      this.#overLimit.set(
+        { target },
+        Number((pass.target.refusal ?? pass.target.pruneRefusal ?? pass.target.purgeRefusal) !== undefined),
+      );
       for (const state of CLUSTER_STATES) this.#clusters.set({ target, state }, 0);
       for (const state of SWEEP_STATES) this.#swept.set({ target, state }, 0);
       for (const { state } of pass.audit.clusters) this.#clusters.inc({ target, state });
       for (const { state } of pass.clusters) this.#swept.inc({ target, state });
+      for (const state of pass.resources ? PURGE_STATES : []) this.#due.set({ target, state }, 0);
+      for (const { state } of pass.resources ?? []) this.#due.inc({ target, state });
       for (const { kind, producer } of pass.audit.leaks) this.#leaks.inc({ target, kind, producer });
       for (const { name: quota, region, ...amounts } of pass.audit.quotas) {
         for (const [key, gauge] of Object.entries(this.#quota)) {

@@ -7,6 +7,8 @@ import { formatTime, sanitizeLine } from '../report/plain.ts';
 import { formatDataAtStake } from '../report/plan/stakes.ts';
 
 const MAX_LINE_LENGTH = 600;
+/** A chat message holds about this many lines. */
+const MAX_RESOURCE_LINES = 25;
 const EMAIL = /^\w+([.+-]\w+)*@[\w-]+(\.[\w-]+)+[,;]?$/;
 /** Slack reads `<!channel>` and `<url|words>` in any text. */
 const escapeForSlack = (text: string): string =>
@@ -22,13 +24,14 @@ function preventAutoLinks(text: string): string {
   return text.replace(/\S+/g, (word) => (EMAIL.test(word) ? word : breakUp(word)));
 }
 
-function formatHeadline({ event, clusters }: Notice): string {
-  const subject = pluralize(clusters.length, 'cluster');
+function formatHeadline({ event, clusters, resources = [] }: Notice): string {
+  const count = clusters.length + resources.length;
+  const subject = pluralize(count, resources.length ? 'resource' : 'cluster');
   const headlines = {
     marked: `${subject} will be deleted`,
     spared: `${subject} will not be deleted after all`,
     destroyed: `destroyed ${subject}`,
-    blocked: clusters.length
+    blocked: count
       ? `the deletion of ${subject} is blocked, and needs your decision`
       : 'the sweep is blocked, and needs your decision',
     failing: clusters.length ? `the deletion of ${subject} keeps failing` : 'the sweep keeps failing',
@@ -57,6 +60,25 @@ function formatClusterLine(event: Notice['event'], cluster: SweptCluster): strin
   return `- ${id}: ${sentences.filter(Boolean).join(' ')}`;
 }
 
+/** Data comes first, so that it is named even in a notice that is cut short. */
+function formatResourceLines({ event, resources = [] }: Notice): string[] {
+  const sorted = resources.toSorted((a, b) => Number(b.holdsData ?? false) - Number(a.holdsData ?? false));
+  const lines = sorted
+    .slice(0, MAX_RESOURCE_LINES)
+    .map(({ kind, name, id, evidence, reason, holdsData, destroyAfter }) => {
+      const deadline = ` It will be deleted after ${formatTime(destroyAfter)}${holdsData ? ', with its data' : ''}.`;
+      return `- ${formatKind(kind)} ${name || id}: ${toSentence(reason ?? evidence[0] ?? '')}${event === 'marked' ? deadline : ''}`;
+    });
+  const more = resources.length - lines.length;
+  const advice =
+    'To keep one of them, add the tag cloudreap-keep to it. To postpone its deletion, tag it cloudreap-expires=YYYY-MM-DD.';
+  return [
+    ...lines,
+    ...(more ? [`The sweep's report lists ${more} more.`] : []),
+    ...(event === 'marked' && lines.length ? [advice] : []),
+  ];
+}
+
 /** Any of these lines may contain untrusted text from the cloud. */
 function formatEventLines(notice: Notice): string[] {
   const { event, target, message, clusters, orphans = [] } = notice;
@@ -69,6 +91,7 @@ function formatEventLines(notice: Notice): string[] {
   return [
     `cloudreap, ${targetName}: ${formatHeadline(notice)}`,
     ...orphanLines,
+    ...formatResourceLines(notice),
     ...(message ? [toSentence(message)] : []),
     ...clusters.map((cluster) => formatClusterLine(event, cluster)),
     ...(event === 'orphaned' ? ['To keep one of them, add the tag cloudreap-keep to it.'] : []),
@@ -94,7 +117,7 @@ export function formatNotice(
   const lines = formatEventLines(notice);
   return [
     ...(isSlack ? [...lines.map(preventAutoLinks), ...advice].map(escapeForSlack) : [...lines, ...advice]),
-    ...formatLink('Help', marked.length ? helpUrl : undefined),
+    ...formatLink('Help', notice.event === 'marked' ? helpUrl : undefined),
     ...formatLink('Latest pass', daemonUrl),
   ].join('\n');
 }

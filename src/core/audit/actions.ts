@@ -28,7 +28,7 @@ const effectSchema = z.object({
 
 export const actionSchema = z.object({
   target: z.string().describe('The key of an entry in targets'),
-  type: z.enum(['leftovers', 'stopped', 'suspected', 'orphans', 'orphaned-data', 'idle', 'repair', 'review']),
+  type: z.enum(['leftovers', 'stopped', 'suspected', 'orphans', 'orphaned-data', 'idle', 'purge', 'repair', 'review']),
   cluster: z.string().optional(),
   resources: z.array(named).describe('The findings that it is about, the largest first. The command may change more'),
   usage: usageSchema.describe('What those findings use'),

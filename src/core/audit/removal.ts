@@ -68,7 +68,7 @@ export function listPruneFlags(
 }
 
 /** Formats a duration as a person would type it, in the largest unit that needs no rounding. */
-function formatExactDuration(ms: number): string {
+export function formatExactDuration(ms: number): string {
   const seconds = Math.ceil(ms / 1000);
   if (!seconds) return '0';
   for (const [unit, size] of Object.entries({ d: 86_400, h: 3600, m: 60 }))

@@ -37,6 +37,8 @@ export interface Memory {
   marks: ReadonlyMap<string, SweepMark>;
   firstSeen: ReadonlyMap<string, FirstSeen>;
   clusters: ReadonlyMap<string, RememberedCluster>;
+  /** When each resource that no cluster owns got its deletion notice. This map is keyed by the notice's id. */
+  purges?: ReadonlyMap<string, string>;
   /** How long the sweep honours an extension after it first saw it. This comes from the config, and is not stored. */
   maxExtensionMs?: number;
 }

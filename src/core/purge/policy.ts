@@ -16,14 +16,22 @@ const PRUNE_TOOL_KEY = 'shiftstack-prune';
 export interface PurgePolicy extends AgeLimit {
   kinds?: readonly string[];
   excludeKinds?: readonly string[];
-  /** The ids or keys, in lower case, of the only resources to delete. Their parts are deleted with them. */
-  only?: ReadonlySet<string>;
+  /** Says which resources have been named, if the purge is limited to those. Their parts are deleted with them. */
+  only?: (resource: Resource) => boolean;
   data: boolean;
   /**
    * For a sweep, in which a `cloudreap-expires` tag in the past makes a resource due at any age. With `only`, nothing
    * else is due.
    */
   expiry?: 'also' | 'only';
+}
+
+/** Returns a check for whether a resource has one of these ids or keys. */
+export function indexReferences(references: readonly string[]): (resource: Resource) => boolean {
+  const exact = new Set(references);
+  const lower = new Set(references.map((reference) => reference.toLowerCase()));
+  return ({ id, key, idIgnoresCase }) =>
+    [id, key].some((text) => (idIgnoresCase ? lower.has(text.toLowerCase()) : exact.has(text)));
 }
 
 export function keepBecause(resource: Resource, predicate: string, remedy?: Phrase): Cause {
@@ -37,7 +45,7 @@ export function isExcluded({ kind }: Resource, { excludeKinds = [] }: PurgePolic
 /** Whether the options that narrow a purge select this resource. */
 export function isSelected(resource: Resource, policy: PurgePolicy): boolean {
   const { kinds, only } = policy;
-  const isListed = !only || only.has(resource.id.toLowerCase()) || only.has(resource.key.toLowerCase());
+  const isListed = only?.(resource) ?? true;
   return isListed && (kinds?.includes(resource.kind) ?? true) && !isExcluded(resource, policy);
 }
 

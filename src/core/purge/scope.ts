@@ -11,6 +11,11 @@ export interface Named extends Pick<PurgeSetting, 'noun' | 'takes'> {
 /** A resource is `nowhere` if it cannot be in any group or folder, as a vSphere tag cannot. */
 export type Position = 'inside' | 'outside' | 'nowhere';
 
+/** Whether a name would match everything, as one that was built from an unset variable may. */
+export function isVague(name: string): boolean {
+  return /^[\s*?/]*$/.test(name);
+}
+
 export function isPattern({ takes }: Named, name: string): boolean {
   return takes === 'names' && /[*?]/.test(name);
 }

@@ -7,6 +7,7 @@ import { formatKind, toSentence } from '../words.ts';
 import type { OwnersView } from './owner.ts';
 import type { Decision } from './policy.ts';
 import type { SweptOrphan } from './prune.ts';
+import type { SweptResource } from './purge.ts';
 import type { PendingDeletion } from './schedule.ts';
 import type { TrendPoint } from './trend.ts';
 import type { DueRule, SweptState } from './types.ts';
@@ -50,6 +51,8 @@ export interface SweptTarget {
   refusal?: string;
   /** The limits that some clusters' orphans are over. */
   pruneRefusal?: string;
+  /** The limit that the purge is over. */
+  purgeRefusal?: string;
   /** When a pass last ended with exit 0 or 3. */
   lastSuccessAt?: string;
 }
@@ -60,6 +63,8 @@ export interface TargetSweep {
   /** This is absent if the stored deletion notices could not be read. */
   pending?: PendingDeletion[];
   orphans: SweptOrphan[];
+  /** With a `purge` block: the resources that no cluster owns and that are due. */
+  resources?: SweptResource[];
   gaps: (Gap & { target: string })[];
   warnings: string[];
   failedNotices: number;
@@ -125,6 +130,7 @@ export function concludeTarget({
   target,
   clusters,
   orphans,
+  resources,
   gaps,
 }: TargetSweep): Pick<SweptTarget, 'outcome' | 'exitCode'> {
   const outcomes = clusters.map(({ state, obstacle, report }): SweepOutcome => {
@@ -133,7 +139,11 @@ export function concludeTarget({
   });
   if (target.errors.length || gaps.length) outcomes.push('incomplete');
   if (orphans.some(({ state }) => state === 'failed' || state === 'unannounced')) outcomes.push('incomplete');
-  if (target.refusal ?? target.pruneRefusal) outcomes.push('refused');
+  for (const { state } of resources ?? []) {
+    if (state === 'failed' || state === 'unannounced') outcomes.push('incomplete');
+    else outcomes.push(state === 'blocked' ? 'blocked' : 'done');
+  }
+  if (target.refusal ?? target.pruneRefusal ?? target.purgeRefusal) outcomes.push('refused');
   return findWorstOutcome(outcomes);
 }
 
@@ -160,6 +170,7 @@ export function assembleSweep(parts: readonly TargetSweep[], dryRun: boolean, no
     clusters: parts.flatMap(({ clusters }) => clusters),
     pending: parts.flatMap(({ pending = [] }) => pending),
     orphans: parts.flatMap(({ orphans }) => orphans),
+    resources: parts.some(({ resources }) => resources) ? parts.flatMap(({ resources = [] }) => resources) : undefined,
     gaps: parts.flatMap(({ gaps }) => gaps),
     warnings: parts.flatMap(({ target, warnings }) =>
       warnings.map((warning) => `in target ${target.name}, ${warning}`),

@@ -1,6 +1,7 @@
 import type { ClusterState } from '../audit/summary.ts';
 import type { KeepPolicy } from '../keep.ts';
 import type { PruneRules } from './prune.ts';
+import type { PurgeRules } from './purge.ts';
 
 export interface SweepLimits {
   clusters: number;
@@ -22,6 +23,7 @@ export interface SweepPolicy extends KeepPolicy {
   deleteRetained?: boolean;
   limits: SweepLimits;
   prune?: PruneRules;
+  purge?: PurgeRules;
   /** The tag keys whose value is a cluster id. */
   marks?: readonly string[];
   /** The tag keys whose value names the cluster's owner. */

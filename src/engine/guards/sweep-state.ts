@@ -71,6 +71,8 @@ const stateDocument = preservedDocument.extend({
     .array(z.object({ cluster: z.string(), uid: z.string().optional(), resourceVersion: z.string().optional() }))
     .optional(),
   pruneAnnounced: z.string().optional(),
+  purges: z.array(z.object({ resource: z.string(), markedAt: time })).optional(),
+  purgeAnnounced: z.string().optional(),
   trend: z.array(z.object({ time, leaks: z.int(), orphans: z.int() })).optional(),
   lastSuccessAt: time.optional(),
   failures: z.int().optional(),
@@ -112,6 +114,10 @@ export class SweepState {
   readonly apiServers = new Map<string, ApiServer>();
   /** A digest of the clusters that were last announced as over a prune's limit. */
   pruneAnnounced?: string;
+  /** When each resource that no cluster owns got its deletion notice, by the notice's id. */
+  purges = new Map<string, string>();
+  /** A digest of what was last announced as blocking the purge. */
+  purgeAnnounced?: string;
   trend: readonly TrendPoint[] = [];
   readonly warnings: string[] = [];
   /** Why `preserved` may lack ids, if so. */
@@ -160,6 +166,8 @@ export class SweepState {
       sweepState.orphans = new Map(state.orphans?.map(({ orphan, seenAt }) => [orphan, seenAt]));
       for (const server of state.apiServers ?? []) sweepState.apiServers.set(server.cluster, server);
       sweepState.pruneAnnounced = state.pruneAnnounced;
+      sweepState.purges = new Map(state.purges?.map(({ resource, markedAt }) => [resource, markedAt]));
+      sweepState.purgeAnnounced = state.purgeAnnounced;
       sweepState.trend = state.trend ?? [];
       sweepState.#place = state.place;
       sweepState.lastSuccessAt = state.lastSuccessAt;
@@ -176,8 +184,8 @@ export class SweepState {
   }
 
   get memory(): Memory {
-    const { marks, sightings: firstSeen, clusters, maxExtensionMs } = this;
-    return { marks, firstSeen, clusters, maxExtensionMs };
+    const { marks, sightings: firstSeen, clusters, purges, maxExtensionMs } = this;
+    return { marks, firstSeen, clusters, purges, maxExtensionMs };
   }
 
   /** Records which project is being swept. Deletion notices and first-seen times from another project are discarded. */
@@ -192,6 +200,7 @@ export class SweepState {
       this.sightings = new Map();
       this.clusters = new Map();
       this.orphans = new Map();
+      this.purges = new Map();
       this.trend = [];
     }
     this.#place = place;
@@ -255,8 +264,14 @@ export class SweepState {
     };
     const orphans = this.orphans.size ? [...this.orphans].map(([orphan, seenAt]) => ({ orphan, seenAt })) : undefined;
     const apiServers = this.apiServers.size ? [...this.apiServers.values()] : undefined;
-    const { pruneAnnounced } = this;
+    const purges = this.purges.size
+      ? [...this.purges].map(([resource, markedAt]) => ({ resource, markedAt }))
+      : undefined;
+    const { pruneAnnounced, purgeAnnounced } = this;
     const trend = this.trend.length ? this.trend : undefined;
-    await this.#documents.write('state', json({ ...state, orphans, apiServers, pruneAnnounced, trend }));
+    await this.#documents.write(
+      'state',
+      json({ ...state, orphans, apiServers, pruneAnnounced, purges, purgeAnnounced, trend }),
+    );
   }
 }

@@ -9,6 +9,7 @@ import { describeClusterStatus } from '../../core/plan/standing.ts';
 import type { Candidates } from '../../core/purge/candidates.ts';
 import { checkWholeCluster, describeBlock, listClustersInScope } from '../../core/purge/clusters.ts';
 import { keepBecause } from '../../core/purge/policy.ts';
+import { getNoticeId } from '../../core/sweep/purge.ts';
 import { gatherFacts } from '../../engine/guards/facts.ts';
 import type { ClusterSelection, Snapshot } from '../../engine/operation.ts';
 import type { Resource } from '../../plugin/index.ts';
@@ -140,7 +141,7 @@ function createApprovalCheck(
       return keepBecause(resource, 'is not in the saved plan', 'save a new plan to delete it');
     const needsNotice =
       announced && (candidates.findRole(resource) === 'whole' || candidates.rootDisks.isData(resource));
-    return needsNotice && !announced.has(resource.key)
+    return needsNotice && !announced.has(getNoticeId(resource))
       ? keepBecause(resource, 'is still in its grace period')
       : undefined;
   };

@@ -1,8 +1,8 @@
 import type { ClusterState } from '../../core/audit/summary.ts';
 import { DEFAULT_STATES } from '../../core/guards/select.ts';
 import type { KeepRule } from '../../core/keep.ts';
-import { DEFAULT_PURGE_AGE_MS, type PurgePolicy } from '../../core/purge/policy.ts';
-import { listMatchingNames, type Named } from '../../core/purge/scope.ts';
+import { DEFAULT_PURGE_AGE_MS, indexReferences, type PurgePolicy } from '../../core/purge/policy.ts';
+import { isVague, listMatchingNames, type Named } from '../../core/purge/scope.ts';
 import { toPlural } from '../../core/words.ts';
 import type { Target } from '../../engine/target.ts';
 import { UsageError } from '../../plugin/index.ts';
@@ -35,7 +35,7 @@ export interface PurgeRequest extends PurgeChoices, Pick<PurgePolicy, 'expiry'> 
   states: readonly ClusterState[];
   data: boolean;
   keepData?: boolean;
-  /** For a sweep: the keys of the only resources that may be deleted for their own sake. */
+  /** For a sweep: the ids of the deletion notices whose grace period is over. Only those resources are deleted. */
   announced?: ReadonlySet<string>;
 }
 
@@ -48,7 +48,7 @@ export function parsePurgeOptions(options: PurgeChoices): PurgeRequest {
 /** Refuses a request that is wrong in any cloud. */
 export function checkPurgeRequest({ within, kinds, excludeKinds }: PurgeRequest): void {
   if (within.length > MAX_NAMES) throw new UsageError(`a purge takes at most ${MAX_NAMES} names. Use a pattern`);
-  const vague = within.find((name) => /^[\s*?/]*$/.test(name));
+  const vague = within.find(isVague);
   if (vague !== undefined)
     throw new UsageError(
       `${JSON.stringify(vague)} does not say what to purge. Pass a name, or a pattern with more than wildcards, and check that no variable in it is unset`,
@@ -63,11 +63,11 @@ export function prepareTarget(target: Target, request: PurgeRequest): Named {
   const { within: names, kinds, excludeKinds, olderThanMs } = request;
   const { purgeSetting, projectName, description, skippedVitalService } = target;
   if (!purgeSetting) throw new UsageError(`the provider ${description.provider} does not support purges`);
-  const { noun, takes, key } = purgeSetting;
+  const { noun, takes } = purgeSetting;
   if (takes !== 'names' && names.length > 1)
     throw new UsageError(`a purge empties one ${noun} at a time, but ${names.length} ${toPlural(noun)} were given`);
   const [name = ''] = names;
-  if (takes === 'target' && name.toLowerCase() !== projectName?.toLowerCase() && name !== target.address?.[key])
+  if (takes === 'target' && name.toLowerCase() !== projectName?.toLowerCase() && name !== target.projectId)
     throw new UsageError(`the purge is for the ${noun} ${name}, but this login reached ${description.label}`);
   if (skippedVitalService !== undefined)
     throw new UsageError(
@@ -82,6 +82,13 @@ export function prepareTarget(target: Target, request: PurgeRequest): Named {
 
 export function toPolicy(request: PurgeRequest, now: number): PurgePolicy {
   const { olderThanMs, kinds, excludeKinds, only, data, keepData, expiry } = request;
-  const ids = only && new Set(only.map((id) => id.toLowerCase()));
-  return { olderThanMs, now, kinds, excludeKinds, only: ids, data: data && !keepData, expiry };
+  return {
+    olderThanMs,
+    now,
+    kinds,
+    excludeKinds,
+    only: only && indexReferences(only),
+    data: data && !keepData,
+    expiry,
+  };
 }

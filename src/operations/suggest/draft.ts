@@ -38,8 +38,12 @@ export interface Draft extends Pick<Action, 'type' | 'cluster' | 'command'> {
   plan?: Plan;
 }
 
-/** Drafts the entries for one kind of command. */
-export type Suggester = (audited: Audited, budget: PlanBudget) => Draft[] | Promise<Draft[]>;
+/** Drafts the entries for one kind of command. `covered` has the keys of the findings in earlier entries. */
+export type Suggester = (
+  audited: Audited,
+  budget: PlanBudget,
+  covered: ReadonlySet<string>,
+) => Draft[] | Promise<Draft[]>;
 
 function toReference({ key, kind, id, name }: Omit<Finding, 'usage'>): Action['resources'][number] {
   return { key, kind, id, name };

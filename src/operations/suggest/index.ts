@@ -4,12 +4,19 @@ import type { Cause } from '../../core/plan/blocks.ts';
 import { PlanBudget } from './budget.ts';
 import { type Audited, completeDraft, type Suggester } from './draft.ts';
 import { suggestIdlePrunes, suggestPrunes } from './prunes.ts';
+import { suggestPurges } from './purges.ts';
 import { suggestRepairs } from './repairs.ts';
 import { suggestReviews } from './reviews.ts';
 import { suggestTeardowns } from './teardowns.ts';
 
 /** To suggest another command, add its suggester here, and its title in report/audit/action-words.ts. */
-const SUGGESTERS: readonly Suggester[] = [suggestTeardowns, suggestPrunes, suggestIdlePrunes, suggestRepairs];
+const SUGGESTERS: readonly Suggester[] = [
+  suggestTeardowns,
+  suggestPrunes,
+  suggestIdlePrunes,
+  suggestPurges,
+  suggestRepairs,
+];
 
 /** The guards must already have withdrawn the commands that they object to. */
 export async function suggestActions(audited: Audited): Promise<Action[]> {
@@ -18,7 +25,7 @@ export async function suggestActions(audited: Audited): Promise<Action[]> {
   const covered = new Set<string>();
   const causes = new Map<string, Cause>();
   for (const suggest of SUGGESTERS) {
-    for (const draft of await suggest(audited, budget)) {
+    for (const draft of await suggest(audited, budget, covered)) {
       for (const [{ key }, { cause }] of draft.plan?.blocks ?? []) causes.set(key, cause);
       if (!draft.findings.length) continue;
       for (const { key } of draft.findings) covered.add(key);

@@ -18,6 +18,7 @@ const TITLES: Readonly<Record<Action['type'], (action: Action) => string>> = {
   orphans: ({ cluster }) => `Prune the orphans of ${cluster}`,
   'orphaned-data': ({ cluster }) => `Prune the orphans of ${cluster}, including data`,
   idle: ({ resources }) => `Delete ${countIdle(resources)}`,
+  purge: ({ resources }) => `Purge ${countIdle(resources)}`,
   repair: ({ cluster }) => `Add the missing ownership tags to ${cluster}`,
   review: ({ cluster, resources }) =>
     cluster === undefined

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { cost, count, gap, reference, texts, time } from '../../core/reports/fields.ts';
 import { planSchema } from '../../core/reports/released.ts';
 import { ORPHAN_STATES } from '../../core/sweep/prune.ts';
+import { PURGE_STATES } from '../../core/sweep/purge.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
 
 const conclusion = {
@@ -21,6 +22,7 @@ const target = z.object({
   ),
   refusal: z.string().optional().describe('The limit that the pass is over'),
   pruneRefusal: z.string().optional().describe("The limits that some clusters' orphans are over"),
+  purgeRefusal: z.string().optional().describe('The limit that the purge is over'),
   lastSuccessAt: time.optional(),
 });
 
@@ -65,6 +67,14 @@ const orphan = z.object({
   pruneAfter: time.optional().describe('The earliest time at which a pass may delete it'),
 });
 
+const resource = orphan
+  .pick({ target: true, key: true, kind: true, id: true, name: true, evidence: true, reason: true })
+  .extend({
+    state: z.enum(PURGE_STATES),
+    holdsData: z.boolean().optional(),
+    destroyAfter: time.optional().describe('The earliest time at which a pass may delete it'),
+  });
+
 export const sweepSchema = z
   .object({
     schemaVersion: z.literal(1),
@@ -79,6 +89,7 @@ export const sweepSchema = z
       .optional()
       .describe('The clusters that have a deletion notice but could not be checked. A later pass may destroy them'),
     orphans: z.array(orphan),
+    resources: z.array(resource).optional().describe('With a purge block: the due resources that no cluster owns'),
     gaps: z.array(gap.extend({ target: z.string() })),
     warnings: texts,
   })

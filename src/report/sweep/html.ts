@@ -14,6 +14,7 @@ import {
   CLUSTER_COLUMNS,
   buildSweptClusterRows,
   buildDueTable,
+  buildPurgeTable,
   ORPHAN_COLUMNS,
   buildSweptOrphanRows,
   formatSweepSummary,
@@ -91,6 +92,9 @@ function listTotals(report: SweepReport, scheduled: readonly ScheduledDeletion[]
     { label: 'Destroyed', value: count('destroyed') },
     { label: 'Blocked', value: count('blocked', 'refused'), alarming: true },
     { label: 'Failed', value: count('failed', 'unannounced'), alarming: true },
+    ...(report.resources
+      ? [{ label: 'To purge', value: report.resources.filter(({ state }) => state !== 'destroyed').length, isPartial }]
+      : []),
     ...(daemon ? [{ label: 'Orphans', value: daemon.orphans.length, alarming: true, isPartial }] : []),
   ];
 }
@@ -111,6 +115,7 @@ function renderTargets(report: SweepReport, isArmed: boolean, audited: readonly 
       head: CLUSTER_COLUMNS,
       rows: buildSweptClusterRows(report, target.name, isArmed),
     }),
+    renderTableSection(`purge-${index}`, buildPurgeTable(report, target.name, isArmed)),
     renderTableSection(`orphans-${index}`, {
       title: `Orphans in ${target.name}`,
       head: ORPHAN_COLUMNS,

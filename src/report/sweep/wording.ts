@@ -106,6 +106,18 @@ export function buildDueTable(scheduled: readonly ScheduledDeletion[], isArmed: 
   };
 }
 
+export function buildPurgeTable({ resources = [] }: SweepReport, target: string, isArmed = false): Table {
+  const rows = resources
+    .filter((resource) => resource.target === target)
+    .map(({ state, kind, name, id, evidence, reason, holdsData, destroyAfter }) => {
+      const isScheduled = ['would-mark', 'marked', 'waiting'].includes(state) && destroyAfter !== undefined;
+      const deadline = isScheduled ? `a later pass can delete it after ${formatTime(destroyAfter)}` : undefined;
+      const details = joinSentences([evidence[0], holdsData ? 'it holds data' : undefined, reason ?? deadline]);
+      return [formatKind(kind), name || id, formatState(state, isArmed), details];
+    });
+  return { title: `Resources to purge in ${target}`, head: ['Kind', 'Name', 'State', 'Details'], rows };
+}
+
 export const ORPHAN_COLUMNS = ['Orphan of', 'State', 'Kind', 'Name', 'Details'];
 
 export function buildSweptOrphanRows({ orphans }: SweepReport, target: string, isArmed = false): string[][] {
@@ -123,7 +135,7 @@ export function formatTargetTitle({ name, label }: SweptTarget): string {
 
 export function listTargetProblems(
   { gaps, pending = [] }: SweepReport,
-  { name, outcome, errors, refusal, pruneRefusal }: SweptTarget,
+  { name, outcome, errors, refusal, pruneRefusal, purgeRefusal }: SweptTarget,
 ): string[] {
   const unchecked = pending.flatMap(({ target, id }) => (target === name ? id : []));
   return [
@@ -139,6 +151,11 @@ export function listTargetProblems(
     ...(refusal
       ? [
           `No teardown was started, because the pass is over a limit: ${refusal}. Check these clusters, then raise the limit in the config.`,
+        ]
+      : []),
+    ...(purgeRefusal
+      ? [
+          `Nothing was purged, because the pass is over a limit: ${purgeRefusal}. Run cloudreap purge yourself, or raise the limit in the config.`,
         ]
       : []),
     ...(pruneRefusal
@@ -164,7 +181,7 @@ function countByState(
 }
 
 export function formatSweepSummary(
-  { outcome, dryRun, clusters, orphans, targets }: SweepReport,
+  { outcome, dryRun, clusters, orphans, resources = [], targets }: SweepReport,
   isArmed = false,
 ): string {
   const checked = clusters.length
@@ -173,7 +190,10 @@ export function formatSweepSummary(
   const found = orphans.length
     ? ` and found ${countByState('orphan', orphans, ORPHAN_STATES.toReversed(), isArmed)}`
     : '';
-  const tally = `checked ${checked}${found}`;
+  const due = resources.length
+    ? `${found ? ' and' : ' and found'} ${countByState('due resource', resources, SWEEP_STATES.toReversed(), isArmed)}`
+    : '';
+  const tally = `checked ${checked}${found}${due}`;
   const sentence = {
     done: `Done: ${tally}.`,
     'nothing-found': `No clusters were found in ${targets.map(({ name }) => name).join(', ')}.`,

@@ -63,8 +63,11 @@ export async function auditPass(
   return addQuotas(target, ownership.inventory, part, signal);
 }
 
-function listPruned({ orphans }: TargetSweep): string[] {
-  return orphans.flatMap(({ state, key }) => (state === 'pruned' ? key : []));
+/** Lists the keys of the single resources that the pass has pruned or purged. */
+function listPruned({ orphans, resources = [] }: TargetSweep): string[] {
+  return [...orphans, ...resources].flatMap(({ state, key }) =>
+    state === 'pruned' || state === 'destroyed' ? key : [],
+  );
 }
 
 function omitDeleted(audit: AuditPart, result: TargetSweep): AuditPart {
@@ -75,6 +78,7 @@ function omitDeleted(audit: AuditPart, result: TargetSweep): AuditPart {
     ...audit,
     clusters: audit.clusters.filter(({ id }) => !gone.has(id)),
     leaks: audit.leaks.filter(({ cluster, key }) => !gone.has(cluster) && !pruned.has(key)),
+    unowned: audit.unowned.filter(({ key }) => !pruned.has(key)),
     orphans: audit.orphans.filter(({ cluster, key }) => !gone.has(cluster) && !pruned.has(key) && !needed.has(key)),
   };
 }

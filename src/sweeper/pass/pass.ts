@@ -1,5 +1,5 @@
 // One pass of a sweep over one target. It scans, decides which clusters are due, checks the limits, announces or
-// destroys those clusters, prunes, and saves its state. The decisions themselves are made in core/sweep.
+// destroys those clusters, prunes, purges, and saves its state. The decisions themselves are made in core/sweep.
 import { checkClock } from '../../core/guards/guards.ts';
 import { checkLimits } from '../../core/guards/limits.ts';
 import { rememberClusters } from '../../core/guards/memory.ts';
@@ -35,6 +35,7 @@ import {
 } from './actions.ts';
 import type { JudgedScan, SweepOptions, SweepPorts } from './ports.ts';
 import { pruneInPass } from './prune.ts';
+import { purgeInPass } from './purge.ts';
 import { planDue, runTeardown } from './teardown.ts';
 
 export interface SweepRequest {
@@ -130,6 +131,9 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
     // An unreadable live source or a wrong clock stops pruning, just as it stops teardowns.
     if (policy.prune && areLiveSourcesRead && !checkClock(target)) await pruneInPass(pass, scan, policy.prune, now);
     else sweepState.orphans.clear();
+    if (!policy.purge) sweepState.purges.clear();
+    else if (areLiveSourcesRead && !checkClock(target) && !inventory.gaps.length)
+      await purgeInPass(pass, scan, policy.purge);
   } finally {
     const audit = await ports.onJudged?.(scan, result);
     // A scan with a failed listing is left out of the trend, where it would look like a drop in leaks.
@@ -329,7 +333,7 @@ async function finishPass(pass: Pass): Promise<void> {
     ...result.clusters.flatMap(({ id, state, obstacle }) =>
       state === 'unannounced' ? `cluster ${id} cannot be deleted, because ${obstacle}` : [],
     ),
-    ...result.orphans.flatMap(({ kind, name, state, reason }) =>
+    ...[...result.orphans, ...(result.resources ?? [])].flatMap(({ kind, name, state, reason }) =>
       state === 'failed' || state === 'unannounced' ? `${formatKind(kind)} ${name}: ${reason}` : [],
     ),
   ];

@@ -5,6 +5,7 @@ import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { PrunePlan } from '../../core/prune/plan.ts';
 import type { TargetReport } from '../../core/reports/fields.ts';
 import type { SweptOrphan } from '../../core/sweep/prune.ts';
+import type { SweptResource } from '../../core/sweep/purge.ts';
 import type { SweptCluster, TargetSweep } from '../../core/sweep/result.ts';
 import type { OutsideFacts } from '../../engine/guards/facts.ts';
 import type { GuardPorts, ReadRoots } from '../../engine/guards/ports.ts';
@@ -21,6 +22,8 @@ export interface Notice {
   message?: string;
   clusters: SweptCluster[];
   orphans?: SweptOrphan[];
+  /** For a notice about a purge: the resources, which belong to no cluster. */
+  resources?: SweptResource[];
 }
 
 export interface JudgedScan {

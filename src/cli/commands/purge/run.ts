@@ -26,7 +26,7 @@ export async function run(context: Context, given: Flags): Promise<number> {
     states: flags.state,
     kinds: splitLists(flags.kind),
     excludeKinds: splitLists(flags.excludeKind),
-    only: splitLists(flags.only),
+    only: flags.only,
     data: flags.data,
   });
   return runJob(context, flags, {
