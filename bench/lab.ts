@@ -13,15 +13,17 @@ import { runProgram } from './program.ts';
 import { DESTROY, large, setUp, type Trial, typical } from './trials.ts';
 
 const LATENCY_MS = 50;
+export const ON_THE_LAB = `the OpenStack lab, with ${LATENCY_MS} ms added to each request, in real time`;
 const CLOUDS = join(process.env.LAB_DIR ?? '/var/tmp/openstack-lab', 'clouds.yaml');
 
-type Remover = (backend: Backend, stage: Awaited<ReturnType<typeof setUp>>) => Promise<unknown>;
+export type Remover = (backend: Backend, stage: Awaited<ReturnType<typeof setUp>>) => Promise<unknown>;
 
 interface Run {
   seconds: number;
   coreSeconds: number;
   log: Exchange[];
   resources: number;
+  left: number;
 }
 
 const cloudreap: Remover = (_backend, { env }) => runProgram(DESTROY, env);
@@ -37,7 +39,7 @@ function busySeconds(): number {
 }
 
 /** Each run has a project of its own, built just before it. */
-function timed(trial: Trial, remover: Remover): Promise<Run> {
+export function timed(trial: Trial, remover: Remover, { mayLeave = false } = {}): Promise<Run> {
   return onLab(async (backend) => {
     const stage = await setUp(trial, backend);
     backend.front.middleware.unshift(latency(() => LATENCY_MS));
@@ -46,8 +48,9 @@ function timed(trial: Trial, remover: Remover): Promise<Run> {
     await remover(backend, stage);
     const seconds = (performance.now() - started) / 1000;
     const coreSeconds = busySeconds() - busyBefore;
-    await stage.check();
-    return { seconds, coreSeconds, log: backend.front.log, resources: stage.doomed.length };
+    if (!mayLeave) await stage.check();
+    const left = mayLeave ? (await stage.listWrongs()).length : 0;
+    return { seconds, coreSeconds, log: backend.front.log, resources: stage.doomed.length, left };
   });
 }
 
@@ -58,32 +61,32 @@ export function* requestFigures(name: string, log: readonly Exchange[], resource
   yield { name: `${name}: refused writes`, value: refused.length, must: 'at most', limit: 2 };
 }
 
-async function lacks(): Promise<string | undefined> {
+export async function lacks(): Promise<string | undefined> {
   const url = existsSync(CLOUDS) && parse(readFileSync(CLOUDS, 'utf8')).clouds['lab-admin'].auth.auth_url;
   const isUp = url && (await fetch(url, { signal: AbortSignal.timeout(30_000) }).catch(() => undefined))?.ok;
   return isUp ? undefined : 'the OpenStack lab is not up; start it with `test/lab/openstack/lab up`';
 }
 
 /** The machine's speed drifts, so cloudreap and the baseline take turns, and each is judged by its median run. */
-async function race(trial: Trial, rounds: number): Promise<{ theirs: Run; ours: Run }> {
+export async function race(trial: Trial, rounds: number, remover = cloudreap): Promise<{ theirs: Run; ours: Run }> {
   const theirs: Run[] = [];
   const ours: Run[] = [];
   for (let round = 0; round < rounds; round++) {
     theirs.push(await timed(trial, baseline));
-    ours.push(await timed(trial, cloudreap));
+    ours.push(await timed(trial, remover));
   }
   const middle = (runs: Run[]) => runs.sort((a, b) => a.seconds - b.seconds)[rounds >> 1];
   return { theirs: middle(theirs), ours: middle(ours) };
 }
 
-function loadOf({ seconds, coreSeconds }: Run): string {
+export function loadOf({ seconds, coreSeconds }: Run): string {
   return `${amount(coreSeconds)} core-seconds, cores ${amount((100 * coreSeconds) / seconds / cpus().length, '%')} busy`;
 }
 
 function partFor(trial: Trial, rounds: number, factor: number): Part {
   return {
     name: `lab-${trial.name}`,
-    about: `the OpenStack lab, with ${LATENCY_MS} ms added to each request, in real time`,
+    about: ON_THE_LAB,
     lacks,
     async *measure() {
       const { theirs, ours } = await race(trial, rounds);

@@ -5,6 +5,7 @@ import { labParts } from './lab.ts';
 import { amount, type Figure, holds, type Part } from './part.ts';
 import { projects } from './projects.ts';
 import { pruning } from './prune.ts';
+import { labPurge } from './purge.ts';
 import { sharing } from './sharing.ts';
 import { size } from './size.ts';
 import { start } from './start.ts';
@@ -12,7 +13,7 @@ import { teardown } from './teardown.ts';
 import { throttling } from './throttling.ts';
 import { vsphere } from './vsphere.ts';
 
-const PARTS: Part[] = [start, teardown, throttling, sharing, projects, size, pruning, history, vsphere, ...labParts];
+const PARTS: Part[] = [start, teardown, throttling, sharing, projects, size, pruning, history, vsphere, ...labParts, labPurge];
 
 function line(figure: Figure): string {
   const { name, value, unit, must, limit, basis } = figure;

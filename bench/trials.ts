@@ -58,11 +58,13 @@ export async function setUp(trial: Trial, { member, fixtures, authUrl }: Backend
   const before = await inventory(member);
   // Octavia removes its own ports, and OVN's metadata port is deleted with its network.
   const isWork = (item: Item) => !['Octavia', 'network:distributed'].includes(item.device_owner);
+  const listWrongs = async () => judge(fates, before, await inventory(member));
   return {
+    listWrongs,
     doomed: [...before.values()].filter((item) => findFate(fates, item).fate === 'gone' && isWork(item)),
     env: member.env(authUrl),
     async check(): Promise<void> {
-      const wrongs = judge(fates, before, await inventory(member));
+      const wrongs = await listWrongs();
       if (wrongs.length) throw new Error(`${trial.name}: ${wrongs.join('; ')}`);
     },
   };

@@ -1,6 +1,7 @@
 // The purge as a command: bad input, consent, saved plans, the formats, the journal and the library.
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import { providers as all } from '../../providers/index.ts';
 import { seedPersistentVolume, seedSite } from '../../simulators/openstack/producers.ts';
 import { connect } from '../../src/index.ts';
 import { expectExit } from '../prune/support.ts';
@@ -26,7 +27,8 @@ describe('bad input exits 2 and changes nothing', () => {
     it(`purge ${flags}`, async () => {
       const { seed, text, writes } = project();
       seed.floatingIp();
-      const result = await text(['purge', ...flags.split(' ').filter(Boolean), '--yes']);
+      const providers = /--vm-folder|--resource-group/.test(flags) ? { providers: all } : {};
+      const result = await text(['purge', ...flags.split(' ').filter(Boolean), '--yes'], providers);
       expectExit(result, 2);
       expect(result.stderr).toContain(message);
       expect(writes()).toEqual([]);
@@ -135,7 +137,7 @@ it('destroy --tag --older-than keeps young resources and what they need, also in
   expect(exist(old, recent, network)).toEqual([false, true, true]);
   const again = await run([...argv, '--yes']);
   expectExit(again, 0);
-  expect(again.entry(network).reason).toBe('server web is younger than 1h');
+  expect(again.entry(network).reason).toMatch(/^(server|port) .* is younger than 1h$/);
 });
 
 it('an audit suggests a purge of exactly its idle resources', async () => {

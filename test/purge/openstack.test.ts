@@ -1,5 +1,5 @@
 // What a purge of an OpenStack project must keep, and why.
-import { describe, expect } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { seedPersistentVolume, seedSite } from '../../simulators/openstack/producers.ts';
 import { simulatedKube } from '../prune/support.ts';
 import { A, B } from '../tenant/support.ts';
@@ -256,7 +256,8 @@ describe('clusters', () => {
     expect(exist(...servers)).toEqual([true, true, false]);
   });
 
-  it('keep an untagged volume that a PersistentVolume refers to', async () => {
+  // The API server listens on a real socket, so this runs on the real clock.
+  test('keep an untagged volume that a PersistentVolume refers to', async () => {
     const { seed, purge, exist } = project();
     const [used, unused] = [seed.volume(), seed.volume()];
     const spec = { csi: { driver: 'cinder.csi.openstack.org', volumeHandle: used.id } };
