@@ -209,5 +209,9 @@ function renderActions({ actions, targets }: AuditReport): string[] {
     return [`### ${index + 1}. ${escapeText(title)}`, escapeText(text), ...command];
   });
   const more = actions.length - MAX_ACTIONS;
-  return [`## What to do (${actions.length})`, ...entries, ...(more > 0 ? [`And ${more} more. The CSV and JSON formats list everything.`] : [])];
+  return [
+    `## What to do (${actions.length})`,
+    ...entries,
+    ...(more > 0 ? [`And ${more} more. The CSV and JSON formats list everything.`] : []),
+  ];
 }

@@ -25,8 +25,6 @@ import { ENV, FLAGS } from '../providers/azure/in-memory.ts';
 
 export interface MessyCloud extends Pick<World, 'simulator' | 'env' | 'flags' | 'snapshot' | 'keyOf'> {
   entry: ProviderEntry;
-  /** Whether an entry of the snapshot is only a part of a resource, which no plan lists by itself. */
-  isPart?(entry: string): boolean;
 }
 
 const DAY = 86_400_000;
@@ -41,7 +39,11 @@ export function buildOpenStack(): MessyCloud {
   const cloud = new SimulatedOpenStack({ trunkRule: 'ovn', flavor, quotas });
   const user = cloud.seed({ ageMs: 90 * DAY });
   const team = seedSite(user, { network: 'team-net', subnet: 'team-subnet', router: 'team-router' });
-  user.server({ name: 'build-cache', ports: [user.port(team.network, { name: 'build-cache-0' })], tags: ['stack=build'] });
+  user.server({
+    name: 'build-cache',
+    ports: [user.port(team.network, { name: 'build-cache-0' })],
+    tags: ['stack=build'],
+  });
   user.volume({ name: 'scratch-disk', size: 500, metadata: { owner: 'lee' } });
   user.volume({ name: 'archive', size: 20, metadata: { 'cloudreap-keep': 'true' } });
   user.floatingIp();

@@ -19,7 +19,12 @@ function planWholeTarget(audited: Audited, selection: Selection, roots: Roots[])
   const { target, ownership, request, signal } = audited;
   const { olderThanMs = DEFAULT_OLDER_THAN_MS } = request;
   const readRoots = roots.length ? async (): Promise<Roots[]> => roots : undefined;
-  return planOrphans(target, ownership.inventory, { ...ownership.policy, olderThanMs, readRoots, ...selection }, signal);
+  return planOrphans(
+    target,
+    ownership.inventory,
+    { ...ownership.policy, olderThanMs, readRoots, ...selection },
+    signal,
+  );
 }
 
 function narrow({ request }: Audited, whole: PrunePlan, findings: readonly Finding[], cluster?: string): PrunePlan {

@@ -45,7 +45,11 @@ function* listFindings(report: AuditReport): Generator<Listed> {
   for (const leak of report.leaks) yield { ...leak, ...toLeakRow(leak) };
   for (const resource of report.unowned) {
     const { idleSeconds, owner, usage } = resource;
-    const notes = [formatUsage(usage), idleSeconds && `idle for at least ${formatAge(idleSeconds)}`, owner && `owner ${owner}`];
+    const notes = [
+      formatUsage(usage),
+      idleSeconds && `idle for at least ${formatAge(idleSeconds)}`,
+      owner && `owner ${owner}`,
+    ];
     yield { ...resource, ...toUnownedRow(resource), note: notes.filter(Boolean).join('; ') };
   }
   yield* listClusterRows(report, ['marked', 'inherited', 'kept']);

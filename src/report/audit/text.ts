@@ -179,7 +179,10 @@ function renderActions({ actions, targets }: AuditReport, { verbose }: View): Pa
     ];
   });
   const more = actions.length - shown.length;
-  return section('What to do', actions, () => [...entries, ...(more ? [`  And ${more} more. Use --verbose to list them.`] : [])]);
+  return section('What to do', actions, () => [
+    ...entries,
+    ...(more ? [`  And ${more} more. Use --verbose to list them.`] : []),
+  ]);
 }
 
 function tabulateIdle(resources: readonly IdleResource[], view: View): TextTable {
