@@ -63,6 +63,12 @@ export function renderBody(store: Store, stored: Stored): Json {
   return { ...stored.body, ...renderSummary(store, stored, false), etag: formatEtag(stored), properties };
 }
 
+function renderDiskState(store: Store, disk: Stored): unknown {
+  const machines = listUsingMachines(store, disk);
+  if (!machines.length) return disk.body.properties?.diskState ?? 'Unattached';
+  return machines.every((id) => store.get(id)?.stopped) ? 'Reserved' : 'Attached';
+}
+
 function deriveProperties(store: Store, stored: Stored): Json {
   const children = (noun: string): Json[] =>
     store
@@ -97,13 +103,13 @@ function deriveProperties(store: Store, stored: Stored): Json {
       return { subnets: users('virtualnetworks/subnets'), networkInterfaces: users('networkinterfaces') };
     case 'privatednszones':
       return { numberOfVirtualNetworkLinks: children('virtualnetworklinks').length };
+    case 'dnszones':
+      return { numberOfRecordSets: store.listChildren(stored.key).length };
     case 'availabilitysets':
       return { virtualMachines: users('virtualmachines') };
     case 'disks':
       return {
-        diskState: listUsingMachines(store, stored).length
-          ? 'Attached'
-          : (stored.body.properties?.diskState ?? 'Unattached'),
+        diskState: renderDiskState(store, stored),
         timeCreated: new Date(stored.createdAt).toISOString(),
       };
     case 'loadbalancers':

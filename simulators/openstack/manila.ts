@@ -71,7 +71,7 @@ function deleteShareSnapshot(cloud: Cloud, snapshot: ShareSnapshot): void {
   deleteStored(cloud, 'shareSnapshot', snapshot, () => cloud.tables.shareSnapshot.delete(snapshot));
 }
 
-function createCollectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'>, In>(
+function createCollectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted' | 'accessRules'>, In>(
   key: 'share' | 'snapshot',
   table: (cloud: Cloud) => Pick<Table<T>, 'get' | 'scan'>,
   create: (cloud: Cloud, project: string, input: In) => T,
@@ -82,6 +82,7 @@ function createCollectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'
   const view = (call: Call, row: T): object => ({
     ...row,
     ...renderStored(row),
+    accessRules: undefined,
     share_proto: 'NFS',
     ...(key === 'snapshot' && call.minor < 73 && { metadata: undefined }),
     ...(key === 'snapshot' && call.minor < 17 && { project_id: undefined }),
@@ -117,6 +118,11 @@ function createCollectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'
     },
     [`POST ${path}/*/action`]: (call, id) => {
       const row = read(call, id);
+      if (key === 'share' && /^\{\s*"allow_access"/.test(call.request.body)) {
+        const access = parseBody<{ access_type: string; access_to: string }>(call, 'allow_access');
+        row.accessRules = [...(row.accessRules ?? []), access];
+        return json(200, { access });
+      }
       const binAction = /^\{\s*"(soft_delete|restore)"/.exec(call.request.body)?.[1];
       if (binAction && key === 'share' && call.minor >= 69) row.is_soft_deleted = binAction === 'soft_delete';
       else resetStatus(call, row, parseBody<{ status: string }>(call, 'reset_status').status);
@@ -136,6 +142,12 @@ const route = createRouteTable({
     createShareSnapshot,
     deleteShareSnapshot,
   ),
+  'GET /v2/share-access-rules': (call) => {
+    if (call.minor < 45) refuse(404, 'The resource could not be found.');
+    const id = call.query.get('share_id') ?? refuse(400, "The field 'share_id' has to be specified.");
+    const share = call.cloud.tables.share.get(id) ?? refuse(400, `Share ${id} not found.`);
+    return json(200, { access_list: requireVisible(call, share, 'share', id).accessRules ?? [] });
+  },
   'GET /v2/quota-sets/*/detail': showManilaQuota,
 });
 

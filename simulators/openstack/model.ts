@@ -203,6 +203,7 @@ export interface Image extends Tagged {
 export interface Share extends Stored {
   /** Whether the Manila share is in the recycle bin. */
   is_soft_deleted?: boolean;
+  accessRules?: { access_type: string; access_to: string }[];
   snapshot_id: string | null;
 }
 

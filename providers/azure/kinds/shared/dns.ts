@@ -2,7 +2,7 @@ import type { Actions } from 'cloudreap/plugin';
 import { getTexts } from '../../client/records.ts';
 import type { AzureKind, Cloud, Data } from './kind.ts';
 
-export function describeRecord(...targets: string[]): AzureKind['describe'] {
+export function describeRecord(...targets: string[]): NonNullable<AzureKind['describe']> {
   return (record) => ({ traits: { endpoint: true }, addresses: getTexts(record.properties, ...targets) });
 }
 
