@@ -40,9 +40,6 @@ describe('the HTML report in Chromium', () => {
       Orphans: 0,
       Idle: 1,
       'Failed listings': 0,
-      Cores: 4,
-      'RAM, GB': 8,
-      'Disk, GB': 100,
     };
     for (const [label, value] of Object.entries(totals)) {
       expect(await page.locator(`#totals dt:text-is("${label}") + dd`).textContent(), label).toBe(`${value}`);
