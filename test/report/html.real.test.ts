@@ -132,7 +132,7 @@ describe('the HTML report in Chromium', () => {
     await page.getByRole('searchbox').fill('p9999');
     expect(await names()).toEqual(['p9999']);
     await page.getByRole('link', { name: 'c7', exact: true }).click();
-    await page.locator('[data-cluster=c7] .node', { hasText: '499 × port' }).click();
+    await page.locator('[data-cluster=c7] .node', { hasText: '499 ports' }).click();
     expect([await page.getByRole('status').innerText(), troubles]).toEqual(['1–100 of 499', []]);
   });
 });

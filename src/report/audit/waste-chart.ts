@@ -13,7 +13,7 @@ import { formatQuota, formatUsage, selectRelevantQuotas } from '../wording.ts';
 
 const MAX_BARS = 7;
 const MAX_QUOTAS = 4;
-/** In percent. A bar is never invisible, because then it would seem to stand for nothing. */
+/** In percent. A shorter bar would seem to stand for nothing. */
 const MIN_BAR_WIDTH = 0.6;
 
 type Wasted = ReturnType<typeof listWaste>[number];
@@ -64,11 +64,11 @@ function renderBars(report: AuditReport, isPriced: boolean, table: ResourceTable
   const longest = Math.max(...lengths.map((length = 0) => length)) || 1;
   return bars.map(({ label, tone, entries }, index) => {
     const length = lengths[index];
-    const width = length === undefined ? 0 : Math.max(MIN_BAR_WIDTH, Math.round((1000 * length) / longest) / 10);
-    const size = formatUsage(sumUsage(entries)) || pluralize(entries.length, 'resource');
+    const width = !length ? 0 : Math.max(MIN_BAR_WIDTH, Math.round((1000 * length) / longest) / 10);
+    const size = formatUsage(sumUsage(entries));
     const value = currency !== undefined && isPriced ? formatCostCell(sumCosts(currency, entries)) : size;
     const selection = table.renderSelection(`waste-${index}`, `the waste in the row "${label}"`, '', entries);
-    return markup`<a ${selection} class="bar ${tone}"><span>${label}</span><b>${value}</b><svg aria-hidden="true"><rect width="${width}%" height="100%" rx="3"/></svg></a>`;
+    return markup`<a ${selection} class="bar ${tone}"><span>${label} <small class="hint">${pluralize(entries.length, 'resource')}</small></span><b>${value}</b><svg aria-hidden="true"><rect width="${width}%" height="100%" rx="3"/></svg></a>`;
   });
 }
 

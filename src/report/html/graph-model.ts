@@ -38,11 +38,12 @@ export interface Graph {
 /** Builds and lays out the graph of a plan's entries. `leaks` holds the keys of the entries to show as leaks. */
 export function buildGraph(resources: readonly Entry[], leaks: ReadonlySet<string>): Graph {
   const blockers = new Set(resources.flatMap(({ heldBy = [] }) => heldBy));
-  const chooseTone = ({ key, state, action, heldBy }: Entry): Tone => {
+  const deleted = new Set(resources.flatMap(({ key, action }) => (action === 'delete' ? key : [])));
+  const chooseTone = ({ key, state, action, host = '', heldBy }: Entry): Tone => {
     if (state === 'failed' || (!heldBy && (blockers.has(key) || state === 'blocked'))) return 'blocker';
     if (state === 'blocked' || state === 'held' || state === 'left' || state === 'unconfirmed') return 'blocked';
     if (leaks.has(key)) return 'leak';
-    if (action === 'detach') return 'detached';
+    if (action === 'detach' && !deleted.has(host)) return 'detached';
     return state === 'stays' ? 'stays' : 'owned';
   };
   const collapsed = resources.length > MAX_UNGROUPED_NODES;

@@ -37,7 +37,7 @@ const CELLS = {
   },
   name(cell, row) {
     add(cell, 'bdi', row.name || row.id);
-    if (row.name && row.name !== row.id) add(cell, 'div', row.id, 'id');
+    if (row.name && row.name !== row.id) add(cell, 'div', row.id, 'id').title = row.id;
   },
   evidence(cell, row) {
     add(cell, 'div', row.evidence);

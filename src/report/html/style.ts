@@ -86,9 +86,9 @@ td { border-top: 1px solid var(--line); overflow-wrap: anywhere; }
 td > code { margin: 0; }
 #rows { font-size: 12.5px; }
 #rows td { padding-right: 12px; }
-td.name { width: 24%; }
+td.name { width: 27%; }
 td.evidence { width: 32%; }
-.id { font-size: 11px; }
+.id { width: 0; min-width: 100%; overflow: hidden; font-size: 11px; white-space: nowrap; text-overflow: ellipsis; user-select: all; }
 td.cluster { min-width: 18ch; }
 td.target, td.kind, td.producer { min-width: 13ch; }
 td.verdict, td.age, td.cost, td.brief, .item, .badge { white-space: nowrap; }
