@@ -92,6 +92,9 @@ limits:
 #   tags: [owner]
 #   helpUrl: https://wiki.example.com/cloudreap/owner
 
+## With a price list, audits, plans, notices and metrics show monthly costs.
+# prices: { currency: EXAMPLE, core: 10, memoryGb: 1, diskGb: 0.1 }
+
 ## When "cloudreap daemon" sweeps, and where it serves its page. Notices link to daemon.url.
 schedule:
   cron: "*/15 * * * *"

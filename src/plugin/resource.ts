@@ -70,6 +70,8 @@ export interface Resource<Data = unknown> {
    * that it only borrows.
    */
   host?: string;
+  /** For an attachment that is a cluster's tag: the host's `labels` that it stands for. They are not the user's own tags. */
+  hostLabels?: string[];
   /**
    * Set this if the cloud itself created the resource for the parent that its `dies-with` link points to. It has the
    * same owner as that parent, is deleted or kept with it, and is never deleted directly.

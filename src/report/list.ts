@@ -68,11 +68,11 @@ function tabulateResources(
     verbose ? one.id : '',
     formatAge(one.ageSeconds),
     one.category,
-    one.cluster ?? one.group ?? NONE,
     one.owner ?? NONE,
     one.category === 'cloud' ? '' : formatCostCell(one, currency),
-    formatUsage(one.usage),
+    verbose ? formatUsage(one.usage) : '',
+    one.cluster ?? one.group ?? NONE,
   ]);
-  const head = ['Target', 'Kind', 'Name', 'Id', 'Age', 'Category', 'Belongs to', 'Owner', 'Per month', 'Uses'];
+  const head = ['Target', 'Kind', 'Name', 'Id', 'Age', 'Category', 'Owner', 'Per month', 'Uses', 'Belongs to'];
   return { head, rows, clips: 'Name' };
 }

@@ -26,7 +26,10 @@ export async function expectOpenStackWaste({ member, fixtures, authUrl, provider
     const router = await make.router(name);
     await make.routerInterface(router, network);
     const group = await make.securityGroup(name);
-    const [port, subport] = [await make.port(name, network, { groups: [group] }), await make.port(`${name}-vlan`, network)];
+    const [port, subport] = [
+      await make.port(name, network, { groups: [group] }),
+      await make.port(`${name}-vlan`, network),
+    ];
     const trunk = await make.trunk(name, port, { subports: [subport] });
     const address = await make.floatingIp(port);
     const serverGroup = await make.serverGroup(name);
@@ -70,7 +73,9 @@ export async function expectOpenStackWaste({ member, fixtures, authUrl, provider
   const [used, idle] = await Promise.all([buildStack('used', true), buildStack('idle', false)]);
   const spare = await make.network('spare');
   const loose: Made[] = [
-    ...[spare, spare.subnet, await make.securityGroup('spare'), await make.serverGroup('spare')].map(({ id }) => ({ id })),
+    ...[spare, spare.subnet, await make.securityGroup('spare'), await make.serverGroup('spare')].map(({ id }) => ({
+      id,
+    })),
     { id: (await make.port('spare', spare)).id, cost: 0 },
     { id: (await make.router('spare')).id, cost: 5 },
     { id: (await make.floatingIp()).id, floatingIps: 1, cost: 3 },
@@ -87,7 +92,9 @@ export async function expectOpenStackWaste({ member, fixtures, authUrl, provider
   // The audit finds far more than a prune may delete.
   const kinds = ['port', 'floating-ip', 'volume', 'security-group', 'server-group'].flatMap((kind) => ['--kind', kind]);
   const prune = ['prune', '--unowned', '--data', '--older-than', '0', '--dry-run'];
-  const planned = (await run(...prune, ...kinds)).report.resources.filter(({ state, host }) => state === 'planned' && !host);
+  const planned = (await run(...prune, ...kinds)).report.resources.filter(
+    ({ state, host }) => state === 'planned' && !host,
+  );
   expect(planned.map(({ id }) => id).sort()).toEqual(
     report.unowned.flatMap(({ id, reportOnly }) => (reportOnly ? [] : id)).sort(),
   );
@@ -103,7 +110,10 @@ export async function expectAzureWaste() {
   function buildStack(name: string, isUsed: boolean): Made[] {
     const group = new Group(cloud, name);
     const network = group.add('Network/virtualNetworks/net');
-    const [securityGroup, routeTable] = [group.add('Network/networkSecurityGroups/nsg'), group.add('Network/routeTables/routes')];
+    const [securityGroup, routeTable] = [
+      group.add('Network/networkSecurityGroups/nsg'),
+      group.add('Network/routeTables/routes'),
+    ];
     const [address, outbound] = ['web', 'nat'].map((one) => group.add(`Network/publicIPAddresses/${one}`));
     const gateway = group.add('Network/natGateways/nat', undefined, { publicIpAddresses: [ref(outbound)] });
     const subnet = group.child(network, 'subnets/web', {
@@ -113,7 +123,10 @@ export async function expectAzureWaste() {
     });
     const pool = group.balancer('web', undefined, [{ publicIPAddress: ref(address) }]);
     const data = group.add('Compute/disks/data', undefined, { diskSizeGB: 50 }, { sku: { name: 'Premium_LRS' } });
-    const snapshot = group.add('Compute/snapshots/data', undefined, { diskSizeGB: 50, creationData: { sourceResourceId: data } });
+    const snapshot = group.add('Compute/snapshots/data', undefined, {
+      diskSizeGB: 50,
+      creationData: { sourceResourceId: data },
+    });
     const [image, set] = [group.add('Compute/images/base'), group.add('Compute/availabilitySets/web')];
     const machine = group.machine('web', { subnet, pools: [pool], dataDisks: [{ id: data }] });
     const { body } = cloud.get(machine.id);
@@ -128,7 +141,19 @@ export async function expectAzureWaste() {
     const link = isUsed ? [group.child(privateZone, 'virtualNetworkLinks/net', { virtualNetwork: ref(network) })] : [];
     const records = [...(isUsed ? [zone] : []), privateZone].map((one) => group.record(one, 'www', '192.0.2.1'));
     return [
-      ...[group.id, network, securityGroup, routeTable, image, set, machine.nic, zone, privateZone, ...link, ...records].map((id) => ({ id })),
+      ...[
+        group.id,
+        network,
+        securityGroup,
+        routeTable,
+        image,
+        set,
+        machine.nic,
+        zone,
+        privateZone,
+        ...link,
+        ...records,
+      ].map((id) => ({ id })),
       ...[address, outbound].map((id) => ({ id, floatingIps: 1, cost: 3 })),
       { id: gateway, cost: 30 },
       { id: pool.replace(/\/backendAddressPools.*/, ''), loadBalancers: 1, cost: 20 },
@@ -151,9 +176,17 @@ export async function expectAzureWaste() {
   ];
   const io = { env: ENV, providers: [azureAt(new Front(cloud))] };
   const run = (...argv: string[]) => command([...argv, '--provider', 'azure', ...FLAGS], io);
-  const prices = { ...RATES, flavors: { standard_d4s_v3: 140 }, diskTypes: { Premium_LRS: 0.2 }, kinds: { 'nat-gateway': 30 } };
+  const prices = {
+    ...RATES,
+    flavors: { standard_d4s_v3: 140 },
+    diskTypes: { Premium_LRS: 0.2 },
+    kinds: { 'nat-gateway': 30 },
+  };
   const report = await expectExactWaste({ run, prices, idle, used });
-  expect(report.unowned.find(({ kind }) => kind === 'virtual-machine')).toMatchObject({ idleSince: stoppedAt, reportOnly: true });
+  expect(report.unowned.find(({ kind }) => kind === 'virtual-machine')).toMatchObject({
+    idleSince: stoppedAt,
+    reportOnly: true,
+  });
   const machines = report.untagged.filter(({ usage }) => usage?.cores);
   expect(machines.map(({ monthlyCost }) => monthlyCost)).toEqual([140, 140]);
 }

@@ -20,6 +20,7 @@ export function findSharedTags(drafts: Drafts, associations: Attachment[], locks
     if (isDnsRecord(draft.kind)) continue;
     for (const [cluster, tags] of draft.shared) {
       const attachment = createAttachment(resource, sharedTag.name, cluster, locks, { tags });
+      attachment.hostLabels = labelsOf(tags);
       attachment.claims = Object.entries(tags).map(([key, value]) => ({
         cluster,
         strength: 'mark',

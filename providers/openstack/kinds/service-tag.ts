@@ -53,6 +53,7 @@ function describe(loadBalancer: LoadBalancer): Resource<Data>[] {
     const facts = buildAttachmentFacts('service-tag', `${loadBalancer.id}:${cluster}`, tags.join(', '), host);
     return {
       ...facts,
+      hostLabels: tags,
       producer: findProducer('service-tag', { id: facts.id, tags })?.name,
       claims: tags.flatMap(readServiceTag),
       inherits: [{ from: [host], evidence: 'tag on' }],

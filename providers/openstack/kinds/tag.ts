@@ -55,6 +55,7 @@ function describe(listings: Listings, kind: 'network' | 'port', record: BaseReco
     const tags = [text, ...deleting.map((one) => one.tag)].filter((one) => record.tags?.includes(one));
     return {
       ...facts,
+      hostLabels: [text],
       producer,
       claims: claimOwnership(cluster, `tag ${tags[0]}`),
       labels: deleting.map(({ label }) => label),

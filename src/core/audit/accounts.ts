@@ -42,7 +42,7 @@ export class Accounts {
     this.#ownership = ownership;
     this.#facts = facts;
     this.#request = request;
-    this.#tags = new UserTags(facts.kinds);
+    this.#tags = new UserTags(facts.kinds, ownership.inventory.resources());
     this.#clusterOwners = new Map(part.clusters.map(({ id, owner }) => [id, owner]));
   }
 
@@ -152,6 +152,7 @@ export class Accounts {
     return resources.map((resource) => ({
       ...describeEntry(resource, isUsers(resource) ? this.#facts : { ...this.#facts, prices: undefined }),
       ...(places.get(resource.key) ?? this.#placeInCluster(resource) ?? { category: 'cloud' }),
+      ...(resource.automatic && { category: 'cloud' }),
       owner: this.#findOwner(resource),
       tags: this.#tags.list(resource),
     }));

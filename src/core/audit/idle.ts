@@ -40,6 +40,10 @@ export function findIdleResources(
     else inUse.push(resource);
   }
   removeUsed(inventory, undecided, inUse, inspected);
+  // Somebody wants a resource that is kept. It is still reported, but what it needs is not waste.
+  const kept = [...idle, ...undecided].filter((resource) => standsAlone(resource) && ownership.findKeep(resource));
+  for (const resource of kept) if (undecided.delete(resource)) idle.add(resource);
+  removeUsed(inventory, undecided, kept, inspected);
   for (const resource of undecided) if (standsAlone(resource)) idle.add(resource);
   return idle;
 }
@@ -61,7 +65,7 @@ function removeUsed(
   queue: Resource[],
   inspected: IdleOptions['inspected'],
 ): void {
-  if (!undecided.size) return;
+  if (!undecided.size || !queue.length) return;
   const servers = new Map<string, Resource[]>();
   const use = (resource: Resource | undefined): void => {
     if (resource && undecided.delete(resource)) queue.push(resource);

@@ -16,14 +16,24 @@ export interface Sorting {
 
 export class UserTags {
   readonly #kinds: ReadonlyMap<string, TaggedKind>;
+  readonly #hasLabellers: boolean;
+  /** Maps a borrowed resource's key to the tags that clusters have put on it. */
+  readonly #clusterTags = new Map<string, string[]>();
 
-  constructor(kinds: readonly TaggedKind[]) {
+  constructor(kinds: readonly TaggedKind[], resources: Iterable<Resource>) {
+    this.#hasLabellers = kinds.some(({ labeller }) => labeller);
+    for (const { host = '', hostLabels = [] } of resources)
+      for (const label of hostLabels) append(this.#clusterTags, host, label);
     this.#kinds = new Map(kinds.map((kind) => [kind.name, kind]));
   }
 
-  list({ kind, labels = [] }: Resource): string[] {
+  list({ key, kind, labels = [] }: Resource): string[] {
     const systemTags = this.#kinds.get(kind)?.systemTags;
-    return labels.filter((label) => !OWN_TAG.test(label) && !systemTags?.test(label.split('=', 1)[0] ?? ''));
+    const clusterTags = this.#clusterTags.get(key);
+    return labels.filter(
+      (label) =>
+        !OWN_TAG.test(label) && !clusterTags?.includes(label) && !systemTags?.test(label.split('=', 1)[0] ?? ''),
+    );
   }
 
   /** Puts each resource either among the untagged ones or in exactly one group. The largest group comes first. */
@@ -50,8 +60,9 @@ export class UserTags {
     return { untagged, groups: sorted.map(([tags, members]) => ({ tags: JSON.parse(tags), resources: members })) };
   }
 
+  /** A provider that writes no tags at all does not show which of its kinds take none. */
   #canBeTagged({ kind, labels }: Resource): boolean {
-    return this.#kinds.get(kind)?.labeller !== undefined || Boolean(labels?.length);
+    return !this.#hasLabellers || this.#kinds.get(kind)?.labeller !== undefined || Boolean(labels?.length);
   }
 }
 

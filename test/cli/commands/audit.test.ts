@@ -61,7 +61,7 @@ describe('an audit', () => {
     ]);
     expect(await audit(tidy, '--fail-on-leaks')).toMatchObject({
       exitCode: 0,
-      outcome: 'clean',
+      outcome: 'waste-found',
       clusters: [{ state: 'stopped' }],
     });
     expect((await audit(new MemoryCloud([]))).outcome).toBe('nothing-found');
