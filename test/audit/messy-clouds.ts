@@ -25,8 +25,6 @@ import { ENV, FLAGS } from '../providers/azure/in-memory.ts';
 
 export interface MessyCloud extends Pick<World, 'simulator' | 'env' | 'flags' | 'snapshot' | 'keyOf'> {
   entry: ProviderEntry;
-  /** Whether an entry of the snapshot is only a part of a resource, which no plan lists by itself. */
-  isPart?(entry: string): boolean;
 }
 
 const DAY = 86_400_000;

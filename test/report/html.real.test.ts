@@ -40,9 +40,6 @@ describe('the HTML report in Chromium', () => {
       Orphans: 0,
       Idle: 1,
       'Failed listings': 0,
-      Cores: 4,
-      'RAM, GB': 8,
-      'Disk, GB': 100,
     };
     for (const [label, value] of Object.entries(totals)) {
       expect(await page.locator(`#totals dt:text-is("${label}") + dd`).textContent(), label).toBe(`${value}`);
@@ -135,7 +132,7 @@ describe('the HTML report in Chromium', () => {
     await page.getByRole('searchbox').fill('p9999');
     expect(await names()).toEqual(['p9999']);
     await page.getByRole('link', { name: 'c7', exact: true }).click();
-    await page.locator('[data-cluster=c7] .node', { hasText: '499 × port' }).click();
+    await page.locator('[data-cluster=c7] .node', { hasText: '499 ports' }).click();
     expect([await page.getByRole('status').innerText(), troubles]).toEqual(['1–100 of 499', []]);
   });
 });

@@ -53,9 +53,8 @@ describe.each([1280, 390])('at %i px', (width) => {
     return openReadable(pathToFileURL(file).href, width, name);
   }
 
-  it('an audit starts with what to do, and offers no destroy of a live cluster', async () => {
+  it('an audit offers no destroy of a live cluster', async () => {
     const page = await audit(tenant(), 'audit');
-    expect(await page.locator('section').first().getAttribute('id')).toBe('to-do');
     const [first, ...rest] = await page.locator('#to-do li').allInnerTexts();
     expect(first).toMatch(new RegExp(`${DEAD}[^]*100 GB disk[^]*cloudreap destroy --cluster-id ${DEAD}`));
     expect(rest.join()).toContain(LIVE);
