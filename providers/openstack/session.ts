@@ -32,6 +32,7 @@ export function createSession(
   const cloud: Cloud = {
     projectId: project.id,
     isAdmin: login.roles.includes('admin'),
+    user: login.user,
     life: life.signal,
     lister: new ProjectLister(project.id, isAdminInOtherProject, shared?.sharedListings),
     api(service): Api {

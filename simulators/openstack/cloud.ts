@@ -56,7 +56,9 @@ export class Cloud {
     listener: new Table<M.Listener, 'loadbalancer_id'>({ loadbalancer_id: (row) => row.loadbalancer_id }),
     pool: new Table<M.Pool, 'loadbalancer_id'>({ loadbalancer_id: (row) => row.loadbalancer_id }),
     member: new Table<M.Member, 'pool_id'>({ pool_id: (row) => row.pool_id }),
-    volume: new Table<M.Volume, 'snapshot_id'>({ snapshot_id: (row) => row.snapshot_id }),
+    volume: new Table<M.Volume, 'snapshot_id' | 'group_id'>({ snapshot_id: (row) => row.snapshot_id, group_id: (row) => row.group_id ?? null }),
+    volumeGroup: new Table<M.VolumeGroup>(),
+    volumeTransfer: new Table<M.VolumeTransfer>(),
     snapshot: new Table<M.Snapshot, 'volume_id'>({ volume_id: (row) => row.volume_id }),
     backup: new Table<M.Backup, 'volume_id' | 'parent_id'>({
       volume_id: (row) => row.volume_id,
@@ -68,6 +70,16 @@ export class Cloud {
     shareSnapshot: new Table<M.ShareSnapshot, 'share_id'>({ share_id: (row) => row.share_id }),
     secret: new Table<M.Secret>(),
     secretContainer: new Table<M.SecretContainer>(),
+    shareNetwork: new Table<M.ShareNetwork>(),
+    vpnService: new Table<M.VpnService>(),
+    vpnConnection: new Table<M.VpnConnection>(),
+    vpnEndpointGroup: new Table<M.VpnEndpointGroup>(),
+    vpnPolicy: new Table<M.NeutronRow>(),
+    zone: new Table<M.Zone>(),
+    recordSet: new Table<M.RecordSet, 'zone_id' | 'name'>({ zone_id: (row) => row.zone_id, name: (row) => row.name }),
+    stack: new Table<M.Stack>(),
+    keyPair: new Table<M.KeyPair>(),
+    applicationCredential: new Table<M.ApplicationCredential>(),
   };
   readonly settings: Settings;
   readonly stuck = new Map<string, Stuck>();

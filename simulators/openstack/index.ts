@@ -3,7 +3,9 @@ import { type Api, Refusal } from './api.ts';
 import { barbican } from './barbican.ts';
 import { cinder } from './cinder/api.ts';
 import { Cloud, type Kind, type Stuck } from './cloud.ts';
+import { designate } from './designate.ts';
 import { glance } from './glance.ts';
+import { heat } from './heat/api.ts';
 import { ENDPOINTS, formatKeystoneFault, Keystone, type User } from './keystone.ts';
 import { manila } from './manila.ts';
 import type { Row } from './model.ts';
@@ -25,6 +27,8 @@ const APIS: Record<Exclude<Service, 'identity'>, Api> = {
   'object-store': swift,
   'shared-file-system': manila,
   'key-manager': barbican,
+  dns: designate,
+  orchestration: heat,
 };
 
 const SERVICES = new Map(Object.entries(ENDPOINTS).map(([service, { prefix }]) => [prefix, service as Service]));
@@ -59,8 +63,9 @@ export class SimulatedOpenStack implements Simulator {
   }
 
   classify(request: SimRequest): { service: string; write: boolean } {
-    const { service = 'unknown' } = locate(request);
-    return { service, write: service !== 'identity' && request.method !== 'GET' && request.method !== 'HEAD' };
+    const { service = 'unknown', path } = locate(request);
+    const isLogin = service === 'identity' && !path.includes('/application_credentials');
+    return { service, write: !isLogin && request.method !== 'GET' && request.method !== 'HEAD' };
   }
 
   handle(request: SimRequest): SimReply {

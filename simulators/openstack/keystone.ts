@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { json, type SimReply, type SimRequest } from '../shared/server.ts';
 import { parseBody, type Refusal, refuse, type TokenUser } from './api.ts';
 import type { Cloud } from './cloud.ts';
+import { answerCredentialRequest, CREDENTIALS_PATH, findCredential } from './credentials.ts';
 import type { Service } from './settings.ts';
 
 export interface Project {
@@ -26,6 +27,7 @@ interface Token {
   user: User;
   project: Project | undefined;
   methods: string[];
+  credential?: { id: string; restricted: boolean };
   issued: number;
   expires: number;
 }
@@ -57,6 +59,8 @@ export const ENDPOINTS: Record<Service, { prefix: string; type: string; name: st
   'object-store': { prefix: 'swift', type: 'object-store', name: 'swift', path: '/v1/AUTH_{project}' },
   'shared-file-system': { prefix: 'share', type: 'sharev2', name: 'manila', path: '/v2/{project}' },
   'key-manager': { prefix: 'key-manager', type: 'key-manager', name: 'barbican', path: '' },
+  dns: { prefix: 'dns', type: 'dns', name: 'designate', path: '' },
+  orchestration: { prefix: 'heat', type: 'orchestration', name: 'heat', path: '/v1/{project}' },
 };
 
 const DOMAIN = { id: 'default', name: 'Default' };
@@ -123,6 +127,10 @@ export class Keystone {
   }
 
   handle(request: SimRequest, path: string): SimReply {
+    if (CREDENTIALS_PATH.test(path)) {
+      const isRestricted = this.#requireValidToken(request.headers['x-auth-token']).credential?.restricted ?? false;
+      return answerCredentialRequest({ ...this.caller(request), cloud: this.#cloud, request, isRestricted }, path);
+    }
     const { origin } = request.url;
     const version = { id: 'v3.14', status: 'stable', links: [{ rel: 'self', href: `${origin}/identity/v3/` }] };
     switch (`${request.method} ${path.replace(/\/$/, '')}`) {
@@ -172,6 +180,14 @@ export class Keystone {
           401,
           'Error authenticating with application credential: Application credentials cannot request a scope.',
         );
+      const created = findCredential(this.#cloud, credential);
+      const owner = users.find(({ id }) => id === created?.user_id);
+      if (created && owner) {
+        const project = this.#listProjects(owner).find(({ id }) => id === created.project_id);
+        const id = this.issue(owner, project, methods);
+        this.#requireValidToken(id).credential = { id: created.id, restricted: !created.unrestricted };
+        return id;
+      }
       const user = users.find((one) =>
         credential?.id
           ? one.credential.id === credential.id
@@ -193,13 +209,14 @@ export class Keystone {
   }
 
   #describe(status: number, id: string, origin: string): SimReply {
-    const { user, project, methods, issued, expires } = this.#requireValidToken(id);
+    const { user, project, methods, credential, issued, expires } = this.#requireValidToken(id);
     const time = (ms: number): string => new Date(ms).toISOString().replace('Z', '000Z');
     const roles = [...(user.admin ? ['admin'] : []), 'member', 'reader', 'load-balancer_member', 'swiftoperator'];
     if (user.creator) roles.push('creator');
     const token = {
       methods,
       user: { id: user.id, name: user.name, domain: DOMAIN },
+      application_credential: credential,
       issued_at: time(issued),
       expires_at: time(expires),
       ...(project && {

@@ -22,6 +22,7 @@ import {
 import type { Cloud } from './cloud.ts';
 import type { Input, Share, ShareSnapshot, Stored } from './model.ts';
 import { showManilaQuota } from './quotas.ts';
+import { shareNetworkRoutes, startShareServer } from './share-networks.ts';
 import {
   createMetadataFilter,
   createMetadataRoutes,
@@ -34,7 +35,8 @@ import {
 import type { Table } from './table.ts';
 
 export function createShare(cloud: Cloud, project: string, input: Input<Share>): Share {
-  const share = { ...createStoredRow(cloud, project, input), snapshot_id: input.snapshot_id ?? null };
+  if (input.share_network_id) startShareServer(cloud, project, input.share_network_id);
+  const share = { ...createStoredRow(cloud, project, input), snapshot_id: input.snapshot_id ?? null, ...pick(input, 'share_network_id') };
   return cloud.build(cloud.tables.share.add(share), 'available');
 }
 
@@ -136,6 +138,7 @@ const route = createRouteTable({
     createShareSnapshot,
     deleteShareSnapshot,
   ),
+  ...shareNetworkRoutes,
   'GET /v2/quota-sets/*/detail': showManilaQuota,
 });
 

@@ -23,6 +23,7 @@ export interface NeutronRow extends Tagged {
 export interface Network extends NeutronRow {
   shared: boolean;
   'router:external': boolean;
+  dns_domain?: string;
 }
 
 export interface Subnet extends NeutronRow {
@@ -43,7 +44,12 @@ export interface FixedIp {
   ip_address: string;
 }
 
-export interface Port extends NeutronRow {
+export interface DnsNamed {
+  dns_name?: string;
+  dns_domain?: string;
+}
+
+export interface Port extends NeutronRow, DnsNamed {
   network_id: string;
   device_id: string;
   device_owner: string;
@@ -77,7 +83,7 @@ export interface Router extends NeutronRow {
   routes: Route[];
 }
 
-export interface FloatingIp extends NeutronRow {
+export interface FloatingIp extends NeutronRow, DnsNamed {
   floating_network_id: string;
   floating_ip_address: string;
   port_id: string | null;
@@ -177,6 +183,15 @@ export interface Volume extends Stored {
   image: Metadata | null;
   server_id: string | null;
   attachment_id: string | null;
+  group_id?: string;
+}
+
+export interface VolumeGroup extends Row {
+  status: string;
+}
+
+export interface VolumeTransfer extends Row {
+  volume_id: string;
 }
 
 export interface Snapshot extends Stored {
@@ -203,6 +218,7 @@ export interface Image extends Tagged {
 export interface Share extends Stored {
   /** Whether the Manila share is in the recycle bin. */
   is_soft_deleted?: boolean;
+  share_network_id?: string;
   snapshot_id: string | null;
 }
 
@@ -229,6 +245,72 @@ export interface Secret extends Row {
 
 export interface SecretContainer extends Row {
   secret_refs: { name?: string; secret_ref: string }[];
+}
+
+export interface ShareNetworkSubnet {
+  id: string;
+  neutron_net_id: string;
+  neutron_subnet_id: string;
+}
+
+export interface ShareNetwork extends Row {
+  share_network_subnets: ShareNetworkSubnet[];
+}
+
+export interface VpnService extends NeutronRow {
+  router_id: string;
+  subnet_id: string | null;
+}
+
+export interface VpnConnection extends NeutronRow {
+  vpnservice_id: string;
+  local_ep_group_id: string | null;
+  peer_ep_group_id: string | null;
+}
+
+export interface VpnEndpointGroup extends NeutronRow {
+  type: string;
+  endpoints: string[];
+}
+
+export interface Zone extends Row {
+  status: string;
+}
+
+export interface RecordSet extends Row {
+  zone_id: string;
+  type: string;
+  records: string[];
+}
+
+export interface StackPart {
+  name: string;
+  type: string;
+  physicalId: string;
+  /** Whether Heat leaves the resource when it deletes the stack. */
+  stays: boolean;
+  isDeleted?: boolean;
+}
+
+export interface Stack extends Tagged {
+  status: string;
+  status_reason: string;
+  parent: string | null;
+  template: object;
+  /** In the order of their creation. */
+  parts: StackPart[];
+}
+
+/** Its id is `<user id>/<name>`, and it has no project. */
+export interface KeyPair extends Row {
+  user_id: string;
+}
+
+export interface ApplicationCredential extends Row {
+  user_id: string;
+  secret: string;
+  unrestricted: boolean;
+  expires_at: string | null;
 }
 
 /** What a request may say about a new resource. */

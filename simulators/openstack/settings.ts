@@ -7,10 +7,12 @@ export type Service =
   | 'image'
   | 'object-store'
   | 'shared-file-system'
-  | 'key-manager';
+  | 'key-manager'
+  | 'dns'
+  | 'orchestration';
 
 /** The kinds whose delete is accepted first and done later. */
-export type SlowKind = 'server' | 'loadBalancer' | 'volume' | 'snapshot' | 'backup' | 'share' | 'shareSnapshot';
+export type SlowKind = 'server' | 'loadBalancer' | 'volume' | 'snapshot' | 'backup' | 'share' | 'shareSnapshot' | 'volumeGroup' | 'shareServer' | 'zone';
 
 /** How one OpenStack differs from the next. All but `region` and `zones` may change while the simulator runs. */
 export interface Settings {

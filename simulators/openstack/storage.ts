@@ -1,8 +1,8 @@
 // What Cinder and Manila, which began as a fork of it, have in common.
 import { json } from '../shared/server.ts';
-import { type Call, equalsInDatabase, type Handler, isTrue, parseBody, refuse } from './api.ts';
+import { type Call, equalsInDatabase, type Handler, isTrue, parseBody, parseWholeNumber, refuse, take } from './api.ts';
 import type { Cloud } from './cloud.ts';
-import type { Input, Metadata, Stored } from './model.ts';
+import type { Input, Metadata, Row, Stored } from './model.ts';
 import type { SlowKind } from './settings.ts';
 
 export function createStoredRow(cloud: Cloud, project: string, input: Input<Stored>): Stored {
@@ -25,9 +25,15 @@ export function renderStored(row: Stored): object {
 }
 
 /** Even an admin sees only the token's project, unless asking for all. */
-export function isInScope({ query, admin, project }: Call, row: Stored): boolean {
+export function isInScope({ query, admin, project }: Call, row: Row): boolean {
   if (!admin || !isTrue(query.get('all_tenants'))) return row.project_id === project;
   return row.project_id === (query.get('project_id') ?? row.project_id);
+}
+
+/** One page of a listing that has only an offset and a limit. */
+export function takePage<T extends Row>(call: Call, rows: Iterable<T>): T[] {
+  const limit = Math.min(parseWholeNumber(call.query, 'limit') || Infinity, call.cloud.settings.maxPage);
+  return take(rows, (row) => isInScope(call, row), limit, parseWholeNumber(call.query, 'offset'));
 }
 
 export function createMetadataFilter(query: URLSearchParams): (row: Stored) => boolean {

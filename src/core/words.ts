@@ -1,7 +1,7 @@
 // The small pieces of English that messages share. `--help` loads this file, so it must not import any package.
 
 /** The words of a kind's name that are not written in lower case. */
-const ACRONYMS = /\b(dns|ip|nat|vm)\b/g;
+const ACRONYMS = /\b(dns|ip|nat|vm|vpn)\b/g;
 
 export function toPlural(noun: string): string {
   if (/[^aeiou]y$/.test(noun)) return `${noun.slice(0, -1)}ies`;

@@ -260,6 +260,11 @@ export interface Claim {
    */
   onlyIfKnown?: boolean;
   /**
+   * Narrows `onlyIfKnown` for a name that unrelated clusters commonly share, such as a tool's default. The claim then
+   * counts only if the user passes that name with `--alias`.
+   */
+  onlyAsAlias?: boolean;
+  /**
    * The core sets this on claims that come from the user's own tags. Such a claim never takes a resource away from a
    * cluster that an installer has tagged.
    */

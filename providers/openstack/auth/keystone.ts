@@ -3,10 +3,12 @@ import { type Endpoint, parseEndpoints } from './catalog.ts';
 import type { Credentials, TokenScope } from './credentials.ts';
 import { type Channel, exchange, type Exchange } from './exchange.ts';
 import { fetchAccessToken } from './oidc.ts';
+import type { User } from './types.ts';
 
 export interface Token {
   value: string;
   project?: { id: string; name: string };
+  user?: User;
   /** The role names are in lower case, because OpenStack's policies ignore their case. */
   roles: string[];
   /** The token's lifetime by Keystone's clock, so that a wrong local clock does not matter. It is NaN if unknown. */
@@ -74,10 +76,18 @@ async function requestToken(channel: Channel, request: Omit<Exchange, 'isComplet
   return {
     value,
     project: typeof id === 'string' && id ? { id, name: typeof name === 'string' ? name : id } : undefined,
+    user: readUser(json.token),
     roles: [roles]
       .flat()
       .flatMap((role) => (isRecord(role) && typeof role.name === 'string' ? [role.name.toLowerCase()] : [])),
     lifeMs: parseTime(expires) - (parseTime(issued) || Date.now()),
     endpoints: parseEndpoints(catalog),
   };
+}
+
+function readUser(token: unknown): User | undefined {
+  const { user, application_credential: credential } = isRecord(token) ? token : {};
+  if (!isRecord(user) || typeof user.id !== 'string') return undefined;
+  if (!isRecord(credential) || typeof credential.id !== 'string') return { id: user.id };
+  return { id: user.id, credential: { id: credential.id, isRestricted: credential.restricted !== false } };
 }

@@ -84,13 +84,15 @@ export function createLogin({ cloud, credentials, token: first, channel }: Accou
     projectId: project.id,
     projectName: project.name,
     roles: first.roles,
+    user: first.user,
     authUrl: credentials.authUrl,
     region: catalog.region,
     http,
     timeoutMs,
     token: (signal) => keeper.token(signal),
     renew: (refused, signal) => keeper.renew(refused, signal),
-    findEndpoint: (types) => catalog.findEndpoint(types),
+    // The catalog's own entry for Keystone is often one that users cannot reach.
+    findEndpoint: (types) => (types.includes('identity') ? credentials.authUrl : catalog.findEndpoint(types)),
     isMultiRegion: (types) => catalog.isMultiRegion(types),
   };
 }

@@ -5,11 +5,18 @@ export interface Project {
   name: string;
 }
 
+export interface User {
+  id: string;
+  /** The application credential that the token came from. A restricted one may not delete application credentials. */
+  credential?: { id: string; isRestricted: boolean };
+}
+
 /** A login to one project in one region. */
 export interface Login {
   projectId: string;
   projectName: string;
   roles: readonly string[];
+  user?: User;
   authUrl: string;
   region?: string;
   /** An HTTP client with the configured TLS settings. */

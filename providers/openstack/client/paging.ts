@@ -12,6 +12,11 @@ export interface Listing {
   query?: Query;
   /** For items that have no id field, this names the field with a URL that ends in the id. */
   ref?: string;
+  /** For items that are known only by their name, this names the field that wraps each of them. */
+  namedIn?: string;
+  headers?: Record<string, string>;
+  /** Is called if Keystone says that it left items out. It offers no way to get them. */
+  onTruncated?(): void;
 }
 
 interface Identified {
@@ -31,20 +36,28 @@ export function parseIdFromRef(ref: string): string {
 
 async function readPage<Item>(
   api: Api,
-  { path, key, query, ref }: Listing,
+  { path, key, query, ref, namedIn, headers, onTruncated }: Listing,
   paging: Query,
   signal: AbortSignal,
 ): Promise<Page<Item>> {
+  const unwrap = (item: unknown): unknown => {
+    const inner = namedIn && isRecord(item) ? item[namedIn] : undefined;
+    return isRecord(inner) ? { ...inner, id: inner.name } : item;
+  };
   const isItem = (item: unknown): boolean => isRecord(item) && typeof item[ref ?? 'id'] === 'string';
-  const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json[key]) && json[key].every(isItem);
-  const json = (await api.call({ path, query: { ...query, ...paging }, expect }, signal)).json as Record<
+  const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json[key]) && json[key].map(unwrap).every(isItem);
+  const json = (await api.call({ path, query: { ...query, ...paging }, headers, expect }, signal)).json as Record<
     string,
     unknown
   >;
-  const items = json[key] as Record<string, unknown>[];
+  const items = (json[key] as unknown[]).map(unwrap) as Record<string, unknown>[];
+  if (json.truncated === true) onTruncated?.();
   if (ref) for (const item of items) item.id = parseIdFromRef(item[ref] as string);
   const links: unknown[] = [json[`${key}_links`]].flat();
-  const next = links.filter(isRecord).find((link) => link.rel === 'next')?.href ?? json.next;
+  // Designate has its next link in `links`, and Glance and Barbican have it at the top.
+  const next =
+    links.filter(isRecord).find((link) => link.rel === 'next')?.href ??
+    (isRecord(json.links) ? json.links.next : json.next);
   return { items: items as Item[], next: typeof next === 'string' ? next : undefined, total: json.total };
 }
 

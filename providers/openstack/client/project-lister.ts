@@ -20,6 +20,8 @@ const LISTING_RULES: Partial<Record<Service, ListingRules>> = {
   compute: OWN_PROJECT_ONLY,
   'block-storage': OWN_PROJECT_ONLY,
   'shared-file-system': OWN_PROJECT_ONLY,
+  dns: OWN_PROJECT_ONLY,
+  orchestration: { filter: 'tenant', showsOtherProjects: true },
   image: { allProjectsQuery: { visibility: 'all' }, filter: 'owner', showsOtherProjects: true },
 };
 

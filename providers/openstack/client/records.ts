@@ -35,7 +35,13 @@ export interface ServerGroup extends BaseRecord {
   members?: string[];
 }
 
-export interface Network extends BaseRecord {
+/** With its DNS integration, Neutron publishes a record `<dns_name>.<dns_domain>` for a port or a floating IP. */
+export interface DnsNamed {
+  dns_name?: Text;
+  dns_domain?: Text;
+}
+
+export interface Network extends BaseRecord, Pick<DnsNamed, 'dns_domain'> {
   subnets?: string[];
 }
 
@@ -56,7 +62,7 @@ export interface Router extends BaseRecord {
   external_gateway_info?: { network_id?: string } | null;
 }
 
-export interface Port extends BaseRecord {
+export interface Port extends BaseRecord, DnsNamed {
   network_id: string;
   device_id?: Text;
   device_owner?: Text;
@@ -72,7 +78,7 @@ export interface Trunk extends BaseRecord {
   sub_ports?: { port_id: string }[];
 }
 
-export interface FloatingIp extends BaseRecord {
+export interface FloatingIp extends BaseRecord, DnsNamed {
   floating_ip_address?: string;
   fixed_ip_address?: Text;
   port_id?: Text;
@@ -167,6 +173,7 @@ export interface Container extends BaseRecord {
 }
 
 export interface Share extends Stored {
+  share_network_id?: Text;
   snapshot_id?: Text;
   /** cloudreap adds this field from the project's resource locks. */
   lockId?: string;
@@ -192,6 +199,22 @@ export interface SecretContainer extends BaseRecord {
 export interface SecretUser extends Listener {
   /** cloudreap collects these ids from all of the record's secret references. */
   secretIds: string[];
+}
+
+export interface RecordSet extends BaseRecord {
+  name: string;
+  zone_id: string;
+  zone_name?: Text;
+  type: string;
+  records?: string[] | null;
+}
+
+export interface ApplicationCredential extends BaseRecord {
+  expires_at?: Text;
+  /** cloudreap sets this on the credential with which it has logged in. */
+  isInUse?: boolean;
+  /** cloudreap sets this if its own login may not delete the credential. */
+  isOutOfReach?: boolean;
 }
 
 /** The record type of each listing. A listing's name is also the scope that is reported when it fails. */
@@ -222,6 +245,10 @@ export interface Records {
   secret: Secret;
   'secret-container': SecretContainer;
   'secret-user': SecretUser;
+  'dns-zone': BaseRecord;
+  'dns-record': RecordSet;
+  'application-credential': ApplicationCredential;
+  'key-pair': BaseRecord;
 }
 
 export type Scope = keyof Records;

@@ -47,11 +47,14 @@ export const SERVICES = {
     microversions: { wanted: '2.81', headers: (version) => ({ 'x-openstack-manila-api-version': version }) },
   },
   'key-manager': { types: ['key-manager'], version: 'v1' },
+  dns: { types: ['dns'], version: 'v2' },
+  orchestration: { types: ['orchestration'], version: 'v1', projectInPath: true },
+  identity: { types: ['identity'] },
 } as const satisfies Record<string, ServiceSpec>;
 
 export type Service = keyof typeof SERVICES;
 
-export const LIMITS: Readonly<Record<Service | 'identity', ServiceLimits>> = {
+export const LIMITS: Readonly<Record<Service, ServiceLimits>> = {
   identity: { rate: 5, concurrency: 2 },
   compute: { rate: 50, concurrency: 8 },
   network: { rate: 50, concurrency: 8 },
@@ -61,6 +64,8 @@ export const LIMITS: Readonly<Record<Service | 'identity', ServiceLimits>> = {
   'object-store': { rate: 50, concurrency: 8 },
   'shared-file-system': { rate: 10, concurrency: 4 },
   'key-manager': { rate: 10, concurrency: 4 },
+  dns: { rate: 10, concurrency: 4 },
+  orchestration: { rate: 10, concurrency: 4 },
 };
 
 export const SERVICE_ALIASES: Readonly<Record<string, Service>> = {
@@ -76,4 +81,7 @@ export const SERVICE_ALIASES: Readonly<Record<string, Service>> = {
   share: 'shared-file-system',
   sharev2: 'shared-file-system',
   barbican: 'key-manager',
+  designate: 'dns',
+  heat: 'orchestration',
+  keystone: 'identity',
 };

@@ -117,7 +117,8 @@ function describe(listings: Listings, record: FloatingIp): Resource<NeutronData>
       ...linkFrom('load-balancer', borrowers, 'keeps', facts.key),
       ...linkTo('precedes', 'load-balancer', borrowers),
     ],
-    needs: requireListings({ port: record.port_id, 'port-forwarding': forwards }),
+    // A DNS record that points at the address has to be named before another project can get that address.
+    needs: requireListings({ port: record.port_id, 'port-forwarding': forwards, 'dns-zone': true, 'dns-record': true }),
     missingMark: findMissingTag('floating-ip', record),
     idle: isUsed ? undefined : 'it is not attached to anything',
     usage: { floatingIps: 1 },

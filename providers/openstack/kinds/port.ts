@@ -199,7 +199,7 @@ function mayBeInUse(record: Port): boolean {
 
 function isListed(listings: Listings, key: string): boolean {
   const id = key.slice(key.indexOf('/') + 1);
-  return Boolean(listings.get('server', id) ?? listings.get('load-balancer', id));
+  return Boolean(listings.get('server', id) ?? listings.get('load-balancer', id) ?? listings.get('share-network', id));
 }
 
 function findTrunks(listings: Listings, { id }: Port): readonly unknown[] {

@@ -18,7 +18,7 @@ export const router: OpenStackKind<NeutronData> = {
       claims: readClaimsAndHints(record),
       inherits: listInheritances(listings, record),
       links: linkTo('uses', 'network', [record.external_gateway_info?.network_id]),
-      needs: requireListings({ port: true }),
+      needs: requireListings({ port: true, 'vpn-service': true }),
       missingMark: findMissingTag('router', record),
       // No revision is recorded, because earlier steps raise it, and Neutron keeps raising it for a while after them.
       data: {},

@@ -54,7 +54,7 @@ function describe(listings: Listings, record: Subnet): Resource<NeutronData> {
       ...linkTo('dies-with', 'network', [record.network_id]),
       ...linkTo('uses', 'subnet-pool', [record.subnetpool_id]),
     ],
-    needs: requireListings({ network: true, port: true }),
+    needs: requireListings({ network: true, port: true, 'share-network': true, 'vpn-endpoint-group': true }),
     missingMark: findMissingTag('subnet', record, listings.get('network', record.network_id)),
     data: { revision: record.revision_number },
   };

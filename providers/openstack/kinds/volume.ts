@@ -202,6 +202,8 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     ],
     needs: requireListings({
       snapshot: true,
+      'volume-group': record.group_id,
+      'volume-transfer': record.status === 'awaiting-transfer',
       attachment: record.status === 'reserved',
       port: machine !== undefined && !servers.length,
       server: record.status === 'reserved' || attachedTo.some((id) => !listings.get('server', id)),

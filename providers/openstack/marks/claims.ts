@@ -24,6 +24,13 @@ const DESCRIBED_KINDS: ReadonlySet<Scope> = new Set([
   'floating-ip',
   'security-group',
   'load-balancer',
+  'dns-record',
+  'share-network',
+  'volume-group',
+  'volume-transfer',
+  'vpn-service',
+  'vpn-connection',
+  'vpn-endpoint-group',
 ]);
 
 /** Reads every claim on a record, from its tags, metadata, description and name. */

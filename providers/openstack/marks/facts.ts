@@ -1,4 +1,4 @@
-import { type Claim, type FreshFacts, labelsOf, type Link, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type Claim, type FreshFacts, KEEP_KEY, labelsOf, type Link, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { BaseRecord, Scope } from '../client/records.ts';
 import { findProducer, findTagHazard } from './producers.ts';
 
@@ -23,6 +23,13 @@ type Facts = Pick<
 
 export function listLabels({ tags, metadata }: BaseRecord): string[] {
   return [...(tags ?? []), ...labelsOf(metadata)];
+}
+
+/** Some kinds have neither tags nor metadata. A keep tag that is a word of the description then counts as a tag. */
+export function withKeepTagsFromDescription<Item extends BaseRecord>(record: Item): Item {
+  const isKeepTag = (word: string): boolean =>
+    word.toLowerCase().split('=')[0] === KEEP_KEY || OTHER_KEEP_TAGS.includes(word.toLowerCase());
+  return { ...record, tags: (record.description ?? '').split(/[^\w./=-]+|\.(?!\w)/).filter(isKeepTag) };
 }
 
 function findOtherKeepTag({ description }: BaseRecord, labels: readonly string[]): string | undefined {

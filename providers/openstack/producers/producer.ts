@@ -1,7 +1,7 @@
 // What cloudreap has to know about a tool that makes resources for clusters. Each other file in this folder describes
 // one such tool, and `index.ts` lists them. Only `name` and `source` are required.
 import type { Claim, TagHazard } from 'cloudreap/plugin';
-import type { BaseRecord, FloatingIp, Port, Records, Scope, Secret, Server, Volume } from '../client/records.ts';
+import type { BaseRecord, FloatingIp, Port, Records, RecordSet, Scope, Secret, Server, Volume } from '../client/records.ts';
 
 /** A function for each kind of resource that the rule applies to. */
 export type ByKind<Answer> = { readonly [Kind in Scope]?: (record: Records[Kind]) => Answer };
@@ -22,7 +22,7 @@ export interface Producer {
 
   /** Matches the producer's ownership tag on any kind that has tags. The first group is the cluster's id. */
   tag?: RegExp;
-  /** Reads the cluster from a description. It is called only for Neutron's resources, servers and load balancers. */
+  /** Reads the cluster from a description. It is not called for kinds whose description is copied or is free text. */
   readDescription?(description: string, kind: Scope): Claim[];
   /**
    * Reads the cluster from metadata and name patterns. A resource that is claimed here is deleted with that cluster.
@@ -59,6 +59,9 @@ export interface Producer {
   ports?: Ports;
   services?: Services;
   storage?: Storage;
+  dns?: Dns;
+  /** Whether the producer created the key pair of this name for that one server. */
+  isKeyPairOf?(keyPair: string, server: Server): boolean;
 }
 
 export interface Hint {
@@ -186,4 +189,25 @@ export interface Storage {
   driver: 'csi' | 'in-tree';
   /** Recognises the volumes, Manila shares and snapshots that the driver created for Kubernetes. */
   hasMade: ByKind<boolean>;
+}
+
+/** The rules of a DNS controller that records the owner of each of its records in a TXT record. */
+export interface Dns {
+  /** Reads the owner id from one value of a TXT record. It returns undefined for any other text. */
+  readOwner(text: string): string | undefined;
+  /** The owner id of every controller that was not given one. */
+  defaultOwner: string;
+  /** Lists the records that a TXT record of this name may be about, the most likely reading first. */
+  listSubjects(name: RecordSet['name']): DnsSubject[];
+}
+
+export interface DnsSubject {
+  name: string;
+  types: readonly string[];
+  /**
+   * - `typed`: the TXT record's name includes the type. It outranks the other two.
+   * - `plain`: the TXT record has the record's own name.
+   * - `prefixed`: the name fits only if the controller was given a prefix, which nothing in the cloud shows.
+   */
+  reading: 'typed' | 'plain' | 'prefixed';
 }

@@ -11,6 +11,7 @@ export const rancher: Producer = {
   source: 'https://github.com/rancher/machine/tree/a057776/drivers/openstack',
   mayHaveMade: (record, kind) => kind === 'server' && isNode(record),
   readHints: (record, _labels, kind) => (kind === 'server' && isNode(record) ? guessClusters(record) : []),
+  isKeyPairOf: (keyPair, server) => keyPair === server.key_name && isNode(server),
 };
 
 function isNode({ name, key_name: keyPair }: Server): boolean {

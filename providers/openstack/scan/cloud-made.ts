@@ -7,6 +7,7 @@ import { findReservingServer, hasSubportOwner } from '../marks/producers.ts';
 import { type Derivation, indexBy, type Listings } from './listings.ts';
 import { findMembers, readMemberSubnet } from './members.ts';
 import { MONITOR_PORT, readVipLoadBalancerId } from './octavia-ports.ts';
+import { findShareNetworksOfPort } from './share-servers.ts';
 import {
   findLoadBalancersWithVip,
   findParentsOfSubport,
@@ -79,6 +80,8 @@ export function findDeletedParent(listings: Listings, port: Port): ParentKind | 
 export function findParents(listings: Listings, port: Port): string[] | undefined {
   const deviceKind = DEVICE_KINDS[port.device_owner ?? ''];
   if (deviceKind) return [resourceKey(deviceKind, port.device_id ?? '')];
+  const shareNetworks = findShareNetworksOfPort(listings, port);
+  if (shareNetworks) return shareNetworks.map(({ id }) => resourceKey('share-network', id));
   if (findDeletedParent(listings, port)) return undefined;
   const loadBalancers = findLoadBalancerIds(listings, port);
   if (loadBalancers) return loadBalancers.map((id) => resourceKey('load-balancer', id));

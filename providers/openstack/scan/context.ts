@@ -1,4 +1,5 @@
 // What a scan hands to the functions that list each kind.
+import type { User } from '../auth/types.ts';
 import type { Api } from '../client/api.ts';
 import type { ProjectLister } from '../client/project-lister.ts';
 import type { Records, Scope } from '../client/records.ts';
@@ -9,6 +10,7 @@ export interface Cloud {
   projectId: string;
   /** Whether the login is an admin, whose listings include every project unless they are filtered. */
   isAdmin: boolean;
+  user?: User;
   /** This signal aborts when the session ends. Use it for requests that several steps share. */
   life: AbortSignal;
   lister: ProjectLister;

@@ -1,4 +1,4 @@
-import { type Inventory, ScanLog, type ScanRequest } from 'cloudreap/plugin';
+import { CloudError, hasStatus, type Inventory, isLasting, ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import type { BaseRecord, Scope } from '../client/records.ts';
 import * as all from '../kinds/index.ts';
 import type { OpenStackKind } from '../kinds/shared/kind.ts';
@@ -34,7 +34,7 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   const reads = new Map<Scope, Promise<readonly BaseRecord[] | undefined>>();
   const refusals = new Set<Scope>();
   const awaitListing = (async (scope: Scope) => (await reads.get(scope)) ?? []) as Scan['awaitListing'];
-  for (const { service, lists = {} } of kinds) {
+  for (const { service, lists = {}, ifRefused } of kinds) {
     const api = cloud.api(service);
     for (const [scope, list] of Object.entries(lists)) {
       const reportIncomplete = (message: string): void => log.addGap({ service, scope, message });
@@ -53,10 +53,15 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
               signal: request.signal,
             })
           : undefined;
+      const tolerateRefusal = (error: unknown): undefined => {
+        if (ifRefused === undefined || !isRefusal(error)) throw error;
+        reportRefusal(`this login cannot list ${scope} (${error.message}), so ${ifRefused}`);
+        return undefined;
+      };
       // Each listing starts only after this loop, so that every listing that it may wait for is already registered.
       reads.set(
         scope as Scope,
-        Promise.resolve().then(() => log.read(service, scope, read)),
+        Promise.resolve().then(() => log.read(service, scope, () => read().catch(tolerateRefusal))),
       );
     }
   }
@@ -71,8 +76,17 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   );
   const listings = new Listings(cloud.projectId, found, refusals);
   const resources = kinds.flatMap((kind) => kind.describe(listings));
+  for (const kind of kinds) kind.amend?.(listings, resources);
   const shares = kinds.flatMap((kind) => kind.describeServiceParts?.(listings) ?? []);
   const multiRegionKinds = kinds.flatMap(({ name, service }) => (cloud.api(service).isMultiRegion() ? name : []));
   // Ports count as a machine listing, because upstream Cluster API's servers are known only through their ports.
   return { ...log.inventory(resources, ['server', 'port']), shares, installerKinds: INSTALLER_KINDS, multiRegionKinds };
+}
+
+/**
+ * Whether the cloud does not offer a listing to this login. A policy answers 403, and the access rules of an application
+ * credential answer 401. A cloud may also hide the URL, or have no endpoint for the chosen interface.
+ */
+function isRefusal(error: unknown): error is CloudError {
+  return hasStatus(error, 401, 403, 404, 405) || (error instanceof CloudError && isLasting(error) && !error.status);
 }

@@ -27,6 +27,8 @@ import { createMetadataFilter, createMetadataRoutes, isInScope, renderStored, re
 import type { Table } from '../table.ts';
 import { attachmentRoutes, detach, renderVolumeAttachments } from './attachments.ts';
 import * as backups from './backups.ts';
+import { groupRoutes } from './groups.ts';
+import { transferRoutes } from './transfers.ts';
 import * as volumes from './volumes.ts';
 
 interface Collection<T extends Stored, In> {
@@ -130,6 +132,7 @@ const route = createRouteTable({
       source_volid: row.source_volid,
       volume_image_metadata: row.image ?? undefined,
       consistencygroup_id: null,
+      group_id: call.minor >= 13 ? (row.group_id ?? null) : undefined,
       volume_type: '__DEFAULT__',
       'os-vol-tenant-attr:tenant_id': row.project_id,
     }),
@@ -182,6 +185,8 @@ const route = createRouteTable({
     return json(202, { restore: { backup_id: id, volume_id: volume.id } });
   },
   ...attachmentRoutes,
+  ...groupRoutes,
+  ...transferRoutes,
   'GET /v3/os-quota-sets/*': showCinderQuota,
 });
 

@@ -1,4 +1,4 @@
-import { refuse, requireVisible } from '../api.ts';
+import { pick, refuse, requireVisible } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import { requireActiveImage } from '../glance.ts';
 import type { Input, Snapshot, Volume } from '../model.ts';
@@ -25,6 +25,7 @@ export function createVolume(cloud: Cloud, project: string, input: VolumeInput):
     image: image ? { ...image.properties, image_id: image.id, image_name: image.name } : (original?.image ?? null),
     server_id: null,
     attachment_id: null,
+    ...pick(input, 'group_id'),
   };
   return cloud.build(cloud.tables.volume.add(volume), 'available');
 }
@@ -34,7 +35,7 @@ export function deleteVolume(cloud: Cloud, volume: Volume, { cascade = false, fo
   const isBlockedBySnapshots = cascade
     ? snapshots.some(({ status }) => !['available', 'error', 'deleting'].includes(status))
     : snapshots.length > 0;
-  if (isBlockedBySnapshots || volume.server_id || !(force || DELETABLE.includes(volume.status))) {
+  if (isBlockedBySnapshots || volume.server_id || volume.group_id || !(force || DELETABLE.includes(volume.status))) {
     // Cinder gives one message for every cause.
     const rest =
       'must not be migrating, attached, belong to a group, have snapshots, awaiting a transfer, or be disassociated from snapshots after volume transfer';

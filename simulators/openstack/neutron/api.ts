@@ -22,6 +22,7 @@ import * as routers from './routers.ts';
 import { requireExisting, revise } from './rows.ts';
 import * as groups from './security-groups.ts';
 import * as trunks from './trunks.ts';
+import { vpnRoutes } from './vpn.ts';
 
 const EXTENSIONS = [
   'allowed-address-pairs',
@@ -47,6 +48,7 @@ const EXTENSIONS = [
   'subnet_allocation',
   'trunk',
   'trunk-details',
+  'vpnaas',
 ];
 
 const listExtensions = ({ cloud }: Call): { alias: string; name: string }[] =>
@@ -266,6 +268,7 @@ const route = createRouteTable({
     create: groups.createRule,
     remove: groups.deleteRule,
   }),
+  ...vpnRoutes,
 });
 
 export const neutron: Api = {

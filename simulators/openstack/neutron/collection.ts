@@ -27,7 +27,7 @@ import { requireExisting, revise } from './rows.ts';
 
 export interface Collection<T extends NeutronRow, In> {
   path: string;
-  /** The key of one resource in a body. That of a list adds an `s`. */
+  /** The key of one resource in a body. That of a list is its plural. */
   key: string;
   /** The name that error messages use for the resource. */
   title: string;
@@ -83,7 +83,8 @@ export function createCollectionRoutes<T extends NeutronRow, In extends object>(
   kind: Collection<T, In>,
 ): Record<string, Handler> {
   const { path, key } = kind;
-  const taggable = key !== 'security_group_rule';
+  const plural = `${key.replace(/y$/, 'ie')}s`;
+  const taggable = key !== 'security_group_rule' && kind.extension !== 'vpnaas';
   const fields = [...COMMON_FILTERS, ...kind.filters];
   const isVisible = (call: Call, row: T): boolean => owns(call, row) || (kind.shows?.(call, row) ?? false);
 
@@ -142,8 +143,8 @@ export function createCollectionRoutes<T extends NeutronRow, In extends object>(
     if (anyTags.length > 1 && key !== 'port') page = cutByJoinedRows(page, anyTags, limit);
     const previous = buildLink(call, 'previous', { ...(page[0] && { marker: page[0].id }), page_reverse: 'True' });
     return json(200, {
-      [`${key}s`]: page.map((row) => selectFields(query, view(call, row))),
-      [`${key}s_links`]: [...buildNextLinks(call, page, limit), previous],
+      [plural]: page.map((row) => selectFields(query, view(call, row))),
+      [`${plural}_links`]: [...buildNextLinks(call, page, limit), previous],
     });
   }
 

@@ -1,6 +1,7 @@
-import { refuse } from '../api.ts';
+import { pick, refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { FloatingIp, Input, PortForwarding } from '../model.ts';
+import { publishAddress, withdrawAddress } from './dns.ts';
 import { addPort, isOnSubnet, ROUTER_INTERFACE } from './port-rows.ts';
 import { createNeutronRow, requireExisting, revise } from './rows.ts';
 
@@ -53,7 +54,8 @@ export function createFloatingIp(
   const row = { ...createNeutronRow(cloud, project, input), ...resolveBinding(cloud, external, input.port_id) };
   const port = addPort(cloud, '', { network_id: external, device_owner: 'network:floatingip', device_id: row.id });
   const address = port.fixed_ips[0]?.ip_address ?? '';
-  return cloud.tables.floatingIp.add({ ...row, floating_network_id: external, floating_ip_address: address });
+  const named = { ...row, ...pick(input, 'dns_name', 'dns_domain') };
+  return publishAddress(cloud, cloud.tables.floatingIp.add({ ...named, floating_network_id: external, floating_ip_address: address }));
 }
 
 export function updateFloatingIp(cloud: Cloud, address: FloatingIp, input: Input<FloatingIp>): FloatingIp {
@@ -62,16 +64,15 @@ export function updateFloatingIp(cloud: Cloud, address: FloatingIp, input: Input
   if (input.port_id) checkNoForwarding(cloud, address);
   else if (cloud.tables.portForwarding.first('floatingip_id', address.id)) return address;
   checkUnbound(cloud, input.port_id, address);
-  return revise(
-    cloud,
-    cloud.tables.floatingIp,
-    address,
-    resolveBinding(cloud, address.floating_network_id, input.port_id),
-  );
+  const binding = resolveBinding(cloud, address.floating_network_id, input.port_id);
+  if (address.dns_name) return revise(cloud, cloud.tables.floatingIp, address, binding);
+  withdrawAddress(cloud, address);
+  return publishAddress(cloud, revise(cloud, cloud.tables.floatingIp, address, binding));
 }
 
 export function deleteFloatingIp(cloud: Cloud, address: FloatingIp): void {
   checkNoForwarding(cloud, address);
+  withdrawAddress(cloud, address);
   for (const port of cloud.tables.port.by('device_id', address.id)) cloud.tables.port.delete(port);
   cloud.tables.floatingIp.delete(address);
 }

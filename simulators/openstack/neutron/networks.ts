@@ -1,9 +1,10 @@
-import { refuse } from '../api.ts';
+import { pick, refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { Input, Network, Port, Subnet, SubnetPool } from '../model.ts';
 import { addPort, isOnSubnet } from './port-rows.ts';
 import { createNeutronRow, offsetAddress, requireExisting, revise } from './rows.ts';
 import { ensureDefaultGroup } from './security-groups.ts';
+import { checkNoVpnOnSubnet } from './vpn.ts';
 
 const METADATA_OWNER = 'network:distributed';
 
@@ -15,6 +16,7 @@ export function createNetwork(cloud: Cloud, project: string, input: Input<Networ
     ...createNeutronRow(cloud, project, input),
     shared: input.shared ?? false,
     'router:external': input['router:external'] ?? false,
+    ...pick(input, 'dns_domain'),
   });
   if (cloud.settings.trunkRule === 'ovn' && cloud.settings.dhcpPorts)
     addPort(cloud, project, {
@@ -33,6 +35,7 @@ export function deleteNetwork(cloud: Cloud, network: Network): void {
     const reason = `There are one or more ports still in use on the network, id for these ports is: ${users.join(',')}`;
     refuse(409, `Unable to complete operation on network ${network.id}. ${reason}.`, 'NetworkInUse');
   }
+  for (const one of subnet.by('network_id', network.id)) checkNoVpnOnSubnet(cloud, one);
   for (const one of ports) port.delete(one);
   for (const one of subnet.by('network_id', network.id)) subnet.delete(one);
   cloud.tables.network.delete(network);
@@ -66,6 +69,7 @@ function serveDhcp(cloud: Cloud, { id, project_id: project }: Network, subnet: S
 }
 
 export function deleteSubnet(cloud: Cloud, subnet: Subnet): void {
+  checkNoVpnOnSubnet(cloud, subnet);
   const { port, network } = cloud.tables;
   const ports = port.by('network_id', subnet.network_id).filter((one) => isOnSubnet(one, subnet.id));
   if (!ports.every(isDeletedWithNetwork)) {

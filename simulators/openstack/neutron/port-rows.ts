@@ -1,4 +1,4 @@
-import { refuse } from '../api.ts';
+import { pick, refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { FixedIp, Input, Port } from '../model.ts';
 import { createNeutronRow, isInCidr, offsetAddress, requireExisting } from './rows.ts';
@@ -39,6 +39,7 @@ export function addPort(cloud: Cloud, project: string, input: PortInput): Port {
     admin_state_up: input.admin_state_up ?? true,
     status: 'DOWN',
     'binding:host_id': '',
+    ...pick(input, 'dns_name', 'dns_domain'),
   });
 }
 

@@ -3,6 +3,7 @@ import type { Cloud } from '../cloud.ts';
 import type { Input, Port, Route, Router } from '../model.ts';
 import { addPort, isOnSubnet, ROUTER_INTERFACE } from './port-rows.ts';
 import { createNeutronRow, isInCidr, requireExisting, revise } from './rows.ts';
+import { checkNoVpnOnInterface, checkNoVpnOnRouter } from './vpn.ts';
 
 export type RouterInput = Omit<Input<Router>, 'external_gateway_info'> & {
   external_gateway_info?: { network_id?: string } | null;
@@ -23,6 +24,7 @@ const reaches = (cloud: Cloud, port: Port, address: string): boolean =>
 
 function setGateway(cloud: Cloud, router: Router, external: string | undefined): void {
   if (external === router.external_gateway_info?.network_id) return;
+  checkNoVpnOnRouter(cloud, router);
   if (cloud.tables.floatingIp.first('router_id', router.id)) {
     const message = `Gateway cannot be updated for router ${router.id}, since it is required by one or more floating IPs.`;
     refuse(409, message, 'RouterExternalGatewayInUseByFloatingIp');
@@ -117,6 +119,7 @@ export function removeInterface(
   if (router.routes.some(({ nexthop }) => reaches(cloud, port, nexthop))) {
     refuse(409, `${inUse} routes.`, 'RouterInterfaceInUseByRoute');
   }
+  checkNoVpnOnInterface(cloud, port);
   cloud.tables.port.delete(port);
   revise(cloud, cloud.tables.router, router);
   return port;

@@ -17,6 +17,7 @@ import {
 import type { Server, ServerGroup } from '../model.ts';
 import { showNovaQuota } from '../quotas.ts';
 import { createMetadataRoutes } from '../storage.ts';
+import { keyPairRoutes } from './key-pairs.ts';
 import { listServerGroups, listServers } from './listing.ts';
 import * as servers from './servers.ts';
 import { renderAttachments, renderGroup, renderServer } from './views.ts';
@@ -175,6 +176,7 @@ const route = createRouteTable({
     call.cloud.tables.serverGroup.delete(readGroup(call, id));
     return NO_CONTENT;
   },
+  ...keyPairRoutes,
   'GET /v2.1/os-quota-sets/*/detail': showNovaQuota,
   'GET /v2.1/os-services': ({ admin, cloud, minor }) => {
     if (!admin) refuse(403, "Policy doesn't allow os_compute_api:os-services:list to be performed.");

@@ -29,12 +29,14 @@ export class ClaimReader {
   readonly #knownIds: Set<string>;
   /** The names in `onlyIfKnown` claims that no ownership tag confirms. */
   readonly #unconfirmed = new Set<string>();
+  readonly #aliases: readonly string[];
   readonly #inventory: InventoryIndex;
   #namePrefixes: Set<string> | undefined;
 
   /** The cluster and the aliases that the command gives count as known names. */
   constructor(inventory: InventoryIndex, cluster: string | undefined, aliases: readonly string[] = []) {
     this.#inventory = inventory;
+    this.#aliases = aliases;
     this.#knownIds = new Set(cluster === undefined ? [] : [cluster]);
     this.#known = new Set([...this.#knownIds, ...aliases]);
     for (const { claims } of inventory.resources()) {
@@ -99,7 +101,8 @@ export class ClaimReader {
     if (namesClusterId(claim)) this.#knownIds.add(name);
   }
 
-  #counts({ cluster, onlyIfKnown, nameKind }: Claim): boolean {
+  #counts({ cluster, onlyIfKnown, onlyAsAlias, nameKind }: Claim): boolean {
+    if (onlyAsAlias) return this.#aliases.includes(cluster);
     if (onlyIfKnown) return (nameKind === 'id' ? this.#knownIds : this.#known).has(cluster);
     return !isDefaultName(stripNamespace(cluster));
   }

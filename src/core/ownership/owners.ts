@@ -188,10 +188,19 @@ export class Owners implements Attributions {
     if (meanings.some(({ owners }) => owners.length))
       return this.#addProducerOwners(resource, attributeByClaims(resource, meanings));
     for (const rule of resource.inherits ?? []) {
+      if (this.#hints.include?.has(resource.key) && this.#isMutual(resource, rule)) continue;
       const attribution = this.#inherit(resource, rule, meanings);
       if (attribution) return attribution;
     }
     return undefined;
+  }
+
+  /**
+   * Whether a parent in this rule can also inherit from the resource, as a stack and its parts do from each other. An
+   * included resource skips such a rule, which would decide about the parents before they can see that it is included.
+   */
+  #isMutual({ key }: Resource, { from }: Inheritance): boolean {
+    return from.some((parent) => this.inventory.get(parent)?.inherits?.some((rule) => rule.from.includes(key)));
   }
 
   /**

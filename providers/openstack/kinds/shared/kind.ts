@@ -1,4 +1,4 @@
-import { type Actions, type Link, type Relation, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type Actions, type Kind, type Link, type Relation, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../../client/api.ts';
 import type { Records, Scope } from '../../client/records.ts';
 import type { Service } from '../../client/services.ts';
@@ -11,6 +11,12 @@ export type Listers = { [Name in Scope]?: (scan: Scan) => Promise<Records[Name][
 /** For an attachment whose removal request names exactly that attachment, so that it needs no re-read first. */
 export const TARGETED_REMOVAL = { isConditional: (): boolean => true };
 
+/**
+ * The actions of a rare kind whose deletion takes resources of other kinds with it. It has no `reread`, so the engine
+ * checks all of them with a whole scan.
+ */
+export type RescannedActions<Data> = Pick<Kind<Data>, 'remove' | 'pollMs' | 'settleMs' | 'unguarded'>;
+
 /** A resource kind is one file: how to list it, what is known about it, and how to remove it. */
 export interface OpenStackKind<Data = unknown> {
   name: string;
@@ -18,12 +24,19 @@ export interface OpenStackKind<Data = unknown> {
   /** See `Kind.reportsIdle`. */
   reportsIdle?: boolean;
   lists?: Listers;
+  /**
+   * Set this if an ordinary login may be refused the kind's listings. A refusal is then only a warning, which ends with
+   * these words about its consequence.
+   */
+  ifRefused?: string;
   describe(listings: Listings): Resource<Data>[];
+  /** Adds what this kind's listings show about resources of other kinds, once all of them have been described. */
+  amend?(listings: Listings, resources: readonly Resource[]): void;
   /**
    * Describes the parts of a resource that serve one Service, and that only a prune removes. See `Inventory.shares`.
    */
   describeServiceParts?(listings: Listings): Resource<Data>[];
-  actions(api: Api, cloud: Cloud): Actions<Data>;
+  actions(api: Api, cloud: Cloud): Actions<Data> | RescannedActions<Data>;
 }
 
 type Id = string | null | undefined;

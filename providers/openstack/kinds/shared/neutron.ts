@@ -43,6 +43,8 @@ export interface NeutronData {
 /** More ids would make the URL too long for some proxies. */
 const MAX_IDS_PER_QUERY = 50;
 
+const extensionsByApi = new WeakMap<Api, Promise<unknown[]>>();
+
 export function listAll<Item extends BaseRecord>(
   { api, signal }: Pick<Scan, 'api' | 'signal'>,
   collection: Collection,
@@ -80,13 +82,22 @@ export async function listExtension<Item extends BaseRecord>(
   }
 }
 
-export async function lacksExtension({ api, signal }: Scan, alias: string): Promise<boolean> {
-  const extractExtensions = (json: unknown): unknown => isRecord(json) && json.extensions;
-  const { json } = await api.call(
-    { path: '/extensions', expect: (reply) => Array.isArray(extractExtensions(reply)) },
-    signal,
-  );
-  return !(extractExtensions(json) as unknown[]).some((extension) => isRecord(extension) && extension.alias === alias);
+/** Each login asks for the extensions only once, because they do not change during a run. */
+export async function lacksExtension({ api, cloud }: Scan, alias: string): Promise<boolean> {
+  const aliases = extensionsByApi.get(api) ?? listExtensionAliases(api, cloud.life);
+  extensionsByApi.set(api, aliases);
+  try {
+    return !(await aliases).includes(alias);
+  } catch (error) {
+    extensionsByApi.delete(api);
+    throw error;
+  }
+}
+
+async function listExtensionAliases(api: Api, signal: AbortSignal): Promise<unknown[]> {
+  const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json.extensions);
+  const { json } = await api.call({ path: '/extensions', expect }, signal);
+  return (json as { extensions: unknown[] }).extensions.filter(isRecord).map(({ alias }) => alias);
 }
 
 export function show<Item>(
@@ -220,5 +231,7 @@ export const PORT_FIELDS = [
   'security_groups',
   'allowed_address_pairs',
   'trunk_details',
+  'dns_name',
+  'dns_domain',
 ];
 export const FLOATING_IPS: Collection = { kind: 'floating-ip', path: 'floatingips', key: 'floatingip' };

@@ -7,6 +7,14 @@ export function claimOwnership(cluster: string | undefined, evidence: string, na
   return cluster === undefined ? [] : [{ cluster, strength: 'mark', evidence, nameKind }];
 }
 
+/**
+ * For a resource that belongs to the user or is seen from several projects. The claim counts only for a cluster that
+ * the command names or that has other resources here, so such a resource never makes a dead cluster appear.
+ */
+export function claimIfKnown(cluster: string | undefined, evidence: string): Claim[] {
+  return cluster ? [{ cluster, strength: 'name', evidence, nameKind: 'controller', onlyIfKnown: true }] : [];
+}
+
 /** The first group of `pattern` is the cluster. */
 export function matchDescription(description: string, pattern: RegExp, nameKind?: NameKind): Claim[] {
   const cluster = pattern.exec(description)?.[1];
