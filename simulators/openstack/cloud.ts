@@ -56,7 +56,10 @@ export class Cloud {
     listener: new Table<M.Listener, 'loadbalancer_id'>({ loadbalancer_id: (row) => row.loadbalancer_id }),
     pool: new Table<M.Pool, 'loadbalancer_id'>({ loadbalancer_id: (row) => row.loadbalancer_id }),
     member: new Table<M.Member, 'pool_id'>({ pool_id: (row) => row.pool_id }),
-    volume: new Table<M.Volume, 'snapshot_id' | 'group_id'>({ snapshot_id: (row) => row.snapshot_id, group_id: (row) => row.group_id ?? null }),
+    volume: new Table<M.Volume, 'snapshot_id' | 'group_id'>({
+      snapshot_id: (row) => row.snapshot_id,
+      group_id: (row) => row.group_id ?? null,
+    }),
     volumeGroup: new Table<M.VolumeGroup>(),
     volumeTransfer: new Table<M.VolumeTransfer>(),
     snapshot: new Table<M.Snapshot, 'volume_id'>({ volume_id: (row) => row.volume_id }),

@@ -29,7 +29,10 @@ export function answerCredentialRequest(call: CredentialCall, path: string): Sim
   const table = cloud.tables.applicationCredential;
   if (user !== call.user && !call.admin) refuse(403, 'You are not authorized to perform the requested action.');
   if (request.method !== 'GET' && call.isRestricted)
-    refuse(403, "Using method 'application_credential' is not allowed for managing additional application credentials.");
+    refuse(
+      403,
+      "Using method 'application_credential' is not allowed for managing additional application credentials.",
+    );
   if (request.method === 'POST') {
     const input = parseBody<Input<ApplicationCredential>>(call, 'application_credential');
     const row = table.add({

@@ -23,7 +23,7 @@ type RecordInput = Input<RecordSet, 'name' | 'type' | 'records'>;
 export function createRecordSet(cloud: Cloud, zone: Zone, input: RecordInput): RecordSet {
   const { name, type, records } = input;
   if (!`.${name}`.endsWith(`.${zone.name}`))
-    refuse(400, 'RecordSet is not contained within it\'s parent zone', 'invalid_recordset_location');
+    refuse(400, "RecordSet is not contained within it's parent zone", 'invalid_recordset_location');
   if (cloud.tables.recordSet.by('name', name).some((one) => one.type === type && one.zone_id === zone.id))
     refuse(409, 'Duplicate RecordSet', 'duplicate_recordset');
   return cloud.tables.recordSet.add({ ...cloud.row(zone.project_id, input), zone_id: zone.id, type, records });
@@ -31,7 +31,11 @@ export function createRecordSet(cloud: Cloud, zone: Zone, input: RecordInput): R
 
 function createZone(cloud: Cloud, project: string, input: Input<Zone, 'name'>): Zone {
   const zone = cloud.tables.zone.add({ ...cloud.row(project, input), status: 'ACTIVE' });
-  createRecordSet(cloud, zone, { name: zone.name, type: 'SOA', records: ['ns1.example.org. a.example.org. 1 1 1 1 1'] });
+  createRecordSet(cloud, zone, {
+    name: zone.name,
+    type: 'SOA',
+    records: ['ns1.example.org. a.example.org. 1 1 1 1 1'],
+  });
   createRecordSet(cloud, zone, { name: zone.name, type: 'NS', records: ['ns1.example.org.'] });
   return zone;
 }
@@ -52,7 +56,9 @@ function deleteZone(cloud: Cloud, zone: Zone): void {
 /** Even an admin sees only the token's project, unless a header or the query asks for more. */
 function isVisible({ request, query, admin, project }: Call, row: Row): boolean {
   const sudo = request.headers['x-auth-sudo-project-id'];
-  const wantsAll = isTrue(request.headers['x-auth-all-projects'] ?? query.get('all_projects') ?? query.get('all_tenants'));
+  const wantsAll = isTrue(
+    request.headers['x-auth-all-projects'] ?? query.get('all_projects') ?? query.get('all_tenants'),
+  );
   if ((sudo || wantsAll) && !admin) refuse(403, '', 'forbidden');
   return wantsAll || row.project_id === (sudo ?? project);
 }

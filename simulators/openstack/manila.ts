@@ -36,7 +36,11 @@ import type { Table } from './table.ts';
 
 export function createShare(cloud: Cloud, project: string, input: Input<Share>): Share {
   if (input.share_network_id) startShareServer(cloud, project, input.share_network_id);
-  const share = { ...createStoredRow(cloud, project, input), snapshot_id: input.snapshot_id ?? null, ...pick(input, 'share_network_id') };
+  const share = {
+    ...createStoredRow(cloud, project, input),
+    snapshot_id: input.snapshot_id ?? null,
+    ...pick(input, 'share_network_id'),
+  };
   return cloud.build(cloud.tables.share.add(share), 'available');
 }
 

@@ -12,7 +12,17 @@ export type Service =
   | 'orchestration';
 
 /** The kinds whose delete is accepted first and done later. */
-export type SlowKind = 'server' | 'loadBalancer' | 'volume' | 'snapshot' | 'backup' | 'share' | 'shareSnapshot' | 'volumeGroup' | 'shareServer' | 'zone';
+export type SlowKind =
+  | 'server'
+  | 'loadBalancer'
+  | 'volume'
+  | 'snapshot'
+  | 'backup'
+  | 'share'
+  | 'shareSnapshot'
+  | 'volumeGroup'
+  | 'shareServer'
+  | 'zone';
 
 /** How one OpenStack differs from the next. All but `region` and `zones` may change while the simulator runs. */
 export interface Settings {

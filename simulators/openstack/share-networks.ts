@@ -41,7 +41,9 @@ function stopShareServer(cloud: Cloud, { id }: ShareNetworkSubnet): void {
 
 export const shareNetworkRoutes: Record<string, Handler> = {
   [`GET ${PATH}/detail`]: (call) =>
-    json(200, { share_networks: takePage(call, call.cloud.tables.shareNetwork.scan()).map((row) => render(call, row)) }),
+    json(200, {
+      share_networks: takePage(call, call.cloud.tables.shareNetwork.scan()).map((row) => render(call, row)),
+    }),
   [`GET ${PATH}/*`]: (call, id) => json(200, { share_network: render(call, read(call, id)) }),
   [`POST ${PATH}`]: (call) => {
     const { cloud, project } = call;

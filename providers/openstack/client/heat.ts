@@ -71,7 +71,9 @@ export class ContentsReader {
     const readRoot = async (root: Stack): Promise<Stack & Contents> => {
       const tree = [root];
       for (const { id } of tree) tree.push(...(children.get(id) ?? []));
-      const version = JSON.stringify(tree.map(({ id, stack_status, updated_time }) => [id, stack_status, updated_time]));
+      const version = JSON.stringify(
+        tree.map(({ id, stack_status, updated_time }) => [id, stack_status, updated_time]),
+      );
       const contents = this.#known.get(version) ?? (await this.#readContents(root, tree, signal));
       if (!tree.some(({ stack_status }) => stack_status?.endsWith('_IN_PROGRESS'))) known.set(version, contents);
       return { ...root, ...contents };

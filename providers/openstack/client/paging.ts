@@ -45,7 +45,8 @@ async function readPage<Item>(
     return isRecord(inner) ? { ...inner, id: inner.name } : item;
   };
   const isItem = (item: unknown): boolean => isRecord(item) && typeof item[ref ?? 'id'] === 'string';
-  const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json[key]) && json[key].map(unwrap).every(isItem);
+  const expect = (json: unknown): boolean =>
+    isRecord(json) && Array.isArray(json[key]) && json[key].map(unwrap).every(isItem);
   const json = (await api.call({ path, query: { ...query, ...paging }, headers, expect }, signal)).json as Record<
     string,
     unknown

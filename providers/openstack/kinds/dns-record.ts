@@ -1,8 +1,8 @@
 import {
   type Claim,
-  CloudError,
   type FreshFacts,
   type Inheritance,
+  type Link,
   looksGenerated,
   type Resource,
   resourceKey,
@@ -13,7 +13,7 @@ import { ignoreNotFound } from '../client/errors.ts';
 import { readProjectId, type RecordSet } from '../client/records.ts';
 import type { Scan } from '../scan/context.ts';
 import { findOwnerRecord, type OwnerRecord } from '../scan/dns-owners.ts';
-import { findPublisher, listAddressHolders, listReceivers } from '../scan/dns-targets.ts';
+import { findPublisher, listAddressHolders, listFloatingIpKeys, listReceivers } from '../scan/dns-targets.ts';
 import type { Listings } from '../scan/listings.ts';
 import { buildCall, IF_DNS_REFUSED, listDns, showDns } from './shared/designate.ts';
 import { linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
@@ -38,9 +38,9 @@ export const dnsRecord: OpenStackKind<Data> = {
     async reread({ claims, data }, { signal }): Promise<FreshFacts<Data>[]> {
       const fresh = await showDns<RecordSet>(cloud, data.path, signal);
       if (!fresh) return [];
-      // Both the owner id and the addresses are values, so any change to them calls for a new scan.
-      if (joinValues(fresh) !== data.values) throw new CloudError('changed', 'its values have changed');
       const facts = describeUntagged('dns-record', fresh);
+      // Both the owner id and the addresses are values, so any change to them ends what the scan proved.
+      if (joinValues(fresh) !== data.values) return [{ ...facts, inherits: [], data }];
       return [{ ...facts, claims: [...facts.claims, ...claims.filter(({ strength }) => strength !== 'mark')], data }];
     },
     async remove({ data }, { signal }): Promise<'gone'> {
@@ -82,6 +82,10 @@ function describe(listings: Listings, record: RecordSet): Resource<Data> {
     inherits,
     links: [
       ...linkTo('dies-with', 'dns-zone', [record.zone_id]),
+      // A floating IP is what shows where the record leads, and somebody else may get it once it is released.
+      ...(ownerRecord?.subjects ?? [])
+        .flatMap((subject) => listFloatingIpKeys(listings, subject))
+        .map((to): Link => ({ relation: 'precedes', to })),
       // Neutron removes the record with its port or floating IP. It gives up if the record is already gone, and then
       // leaves the PTR record behind. So the record comes second, and is deleted here only if Neutron has failed to.
       ...(publisher
@@ -114,7 +118,14 @@ function weigh(listings: Listings, record: RecordSet, ownerRecord: OwnerRecord):
   const from = [...new Set(subjects.flatMap((subject) => listReceivers(listings, subject)))];
   if (!from.length) return { producer, claims: reading === 'prefixed' ? hints : claims, inherits: [] };
   const rule = { from, evidence: `${evidence} for a name that leads to` };
-  return { producer, claims: hints, inherits: [{ ...rule, only: owner }, { ...rule, onlySuspects: true }] };
+  return {
+    producer,
+    claims: hints,
+    inherits: [
+      { ...rule, only: owner },
+      { ...rule, onlySuspects: true },
+    ],
+  };
 }
 
 /**

@@ -30,7 +30,9 @@ export const dnsZone: OpenStackKind = {
         async poll(later) {
           const fresh = await showDns<BaseRecord>(cloud, zone, later);
           if (!fresh) return 'gone';
-          return fresh.status === 'ERROR' ? { failed: 'Designate could not remove it from its name servers' } : 'pending';
+          return fresh.status === 'ERROR'
+            ? { failed: 'Designate could not remove it from its name servers' }
+            : 'pending';
         },
       };
     },

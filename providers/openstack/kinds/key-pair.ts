@@ -42,7 +42,10 @@ function describe(listings: Listings, record: BaseRecord): Resource {
   const madeFor = servers.filter((server) => producers.some(({ isKeyPairOf }) => isKeyPairOf?.(record.id, server)));
   return {
     ...resource,
-    inherits: madeFor.map(({ id }) => ({ from: [resourceKey('server', id)], evidence: 'key pair that was created for' })),
+    inherits: madeFor.map(({ id }) => ({
+      from: [resourceKey('server', id)],
+      evidence: 'key pair that was created for',
+    })),
     links: linkFrom(
       'server',
       servers.map(({ id }) => id),

@@ -79,7 +79,15 @@ function describe(listings: Listings, port: Port): Resource<Data> {
       ...linkTo('uses', 'network', [port.network_id]),
       ...linkFrom('subnet', subnets, 'keeps', facts.key, { sameCluster: true }),
     ],
-    needs: requireListings({ router: true, subnet: true, network: true, 'floating-ip': true, 'port-forwarding': true, 'vpn-service': true, 'vpn-connection': true }),
+    needs: requireListings({
+      router: true,
+      subnet: true,
+      network: true,
+      'floating-ip': true,
+      'port-forwarding': true,
+      'vpn-service': true,
+      'vpn-connection': true,
+    }),
     data: {
       routerId,
       networkId: port.network_id,

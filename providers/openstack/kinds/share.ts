@@ -58,7 +58,10 @@ function describe(record: Share): Resource<LastRead> {
   return {
     ...facts,
     claims: readClaims('share', record),
-    links: [...linkTo('precedes', 'share-snapshot', [record.snapshot_id]), ...linkTo('uses', 'share-network', [record.share_network_id])],
+    links: [
+      ...linkTo('precedes', 'share-snapshot', [record.snapshot_id]),
+      ...linkTo('uses', 'share-network', [record.share_network_id]),
+    ],
     needs: requireListings({ 'share-snapshot': true }),
     protection: record.lockId ? { reason: 'is locked', remedy } : undefined,
     holdsData: true,

@@ -1,5 +1,20 @@
-import { type Link, type Operation, type Protection, quoteArgument, type Resource, resourceKey } from 'cloudreap/plugin';
-import { type Contents, ContentsReader, findStack, locateStack, type Part, type Stack, STACKS } from '../client/heat.ts';
+import {
+  type Link,
+  type Operation,
+  type Protection,
+  quoteArgument,
+  type Resource,
+  resourceKey,
+} from 'cloudreap/plugin';
+import {
+  type Contents,
+  ContentsReader,
+  findStack,
+  locateStack,
+  type Part,
+  type Stack,
+  STACKS,
+} from '../client/heat.ts';
 import { readClaims } from '../marks/claims.ts';
 import { readCommonFacts } from '../marks/facts.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
@@ -33,7 +48,8 @@ export const stack: OpenStackKind = {
   name: 'stack',
   service: 'orchestration',
   lists: { stack: list },
-  ifRefused: "a cluster's stack may be left behind, and its parts deleted directly. Use --skip orchestration to accept that",
+  ifRefused:
+    "a cluster's stack may be left behind, and its parts deleted directly. Use --skip orchestration to accept that",
   describe: (listings) => listings.all('stack').map((record) => describe(listings, record)),
   amend,
   actions: (api) => ({
@@ -153,5 +169,7 @@ function retain(resource: Resource, stackKey: string, { stack_name: name }: Full
  */
 function loosenAttachment(attachment: Resource): void {
   if (attachment.container) return;
-  attachment.links = attachment.links.map((link) => (link.relation === 'dies-with' ? { ...link, optional: true } : link));
+  attachment.links = attachment.links.map((link) =>
+    link.relation === 'dies-with' ? { ...link, optional: true } : link,
+  );
 }

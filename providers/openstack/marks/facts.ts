@@ -1,4 +1,12 @@
-import { type Claim, type FreshFacts, KEEP_KEY, labelsOf, type Link, type Resource, resourceKey } from 'cloudreap/plugin';
+import {
+  type Claim,
+  type FreshFacts,
+  KEEP_KEY,
+  labelsOf,
+  type Link,
+  type Resource,
+  resourceKey,
+} from 'cloudreap/plugin';
 import type { BaseRecord, Scope } from '../client/records.ts';
 import { findProducer, findTagHazard } from './producers.ts';
 

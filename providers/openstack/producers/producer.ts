@@ -1,7 +1,17 @@
 // What cloudreap has to know about a tool that makes resources for clusters. Each other file in this folder describes
 // one such tool, and `index.ts` lists them. Only `name` and `source` are required.
 import type { Claim, TagHazard } from 'cloudreap/plugin';
-import type { BaseRecord, FloatingIp, Port, Records, RecordSet, Scope, Secret, Server, Volume } from '../client/records.ts';
+import type {
+  BaseRecord,
+  FloatingIp,
+  Port,
+  Records,
+  RecordSet,
+  Scope,
+  Secret,
+  Server,
+  Volume,
+} from '../client/records.ts';
 
 /** A function for each kind of resource that the rule applies to. */
 export type ByKind<Answer> = { readonly [Kind in Scope]?: (record: Records[Kind]) => Answer };

@@ -31,6 +31,16 @@ export function listAddressHolders(listings: Listings, record: RecordSet): strin
   return holders.every(({ length }) => length) ? [...new Set(holders.flat())] : [];
 }
 
+/** Lists the keys of the floating IPs that have one of the record's addresses, and of their associations. */
+export function listFloatingIpKeys(listings: Listings, record: RecordSet): string[] {
+  return listAddresses(record)
+    .flatMap((address) => findFloatingIps(listings, address))
+    .flatMap(({ id, port_id: port }) => [
+      resourceKey('floating-ip', id),
+      resourceKey('address-binding', `${id}:${port}`),
+    ]);
+}
+
 /**
  * Lists the keys of the load balancers and ports that receive the record's traffic. A floating IP that leads to none of
  * them counts itself, unless it is idle and no cluster's.

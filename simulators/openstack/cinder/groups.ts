@@ -24,7 +24,8 @@ function deleteGroup(cloud: Cloud, group: VolumeGroup, withVolumes: boolean): vo
   const { volume, volumeGroup, snapshot } = cloud.tables;
   const members = volume.by('group_id', group.id);
   if (members.length && !withVolumes) refuse(400, `Invalid Group: Group ${group.id} still contains volumes.`);
-  if (members.some(({ server_id }) => server_id)) refuse(400, `Invalid Group: Volume in group ${group.id} is attached.`);
+  if (members.some(({ server_id }) => server_id))
+    refuse(400, `Invalid Group: Volume in group ${group.id} is attached.`);
   if (members.some(({ id }) => snapshot.first('volume_id', id)))
     refuse(400, 'Invalid Group: Volume in group still has dependent snapshots.');
   const setStatus = (status: string) => (): void => {

@@ -75,7 +75,9 @@ const route = createRouteTable({
   },
   'POST /v1/stacks': (call) => json(201, { stack: { id: createStack(call.cloud, call.project, parseBody(call)).id } }),
   'GET /v1/stacks/*/*/resources': (call, name, id) =>
-    json(200, { resources: listResources(call, read(call, name, id), parseWholeNumber(call.query, 'nested_depth') ?? 0) }),
+    json(200, {
+      resources: listResources(call, read(call, name, id), parseWholeNumber(call.query, 'nested_depth') ?? 0),
+    }),
   'GET /v1/stacks/*/*/template': (call, name, id) => json(200, read(call, name, id).template),
   'DELETE /v1/stacks/*/*': (call, name, id) => {
     deleteStack(call.cloud, read(call, name, id));

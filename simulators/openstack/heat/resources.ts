@@ -62,13 +62,18 @@ export const RESOURCE_TYPES: Record<string, ResourceType> = {
   'OS::Neutron::Net': defineType(({ tables }) => tables.network, createNetwork, deleteNetwork),
   'OS::Neutron::Subnet': defineType(({ tables }) => tables.subnet, createSubnet, deleteSubnet),
   'OS::Neutron::Port': defineType(({ tables }) => tables.port, createPort, deletePort),
-  'OS::Neutron::Router': defineType(({ tables }) => tables.router, createRouter, deleteRouter),
+  'OS::Neutron::Router': defineType(
+    ({ tables }) => tables.router,
+    (cloud, project, { external_gateway_info: gateway, ...rest }: { external_gateway_info?: { network: string } }) =>
+      createRouter(cloud, project, { ...rest, external_gateway_info: { network_id: gateway?.network } }),
+    deleteRouter,
+  ),
   'OS::Neutron::RouterInterface': routerInterface,
   'OS::Neutron::FloatingIP': defineType(({ tables }) => tables.floatingIp, createFloatingIp, deleteFloatingIp),
   'OS::Neutron::SecurityGroup': defineType(
     ({ tables }) => tables.securityGroup,
     createSecurityGroup,
-    (cloud, row) => deleteSecurityGroup(cloud, row, { project: row.project_id, admin: false }),
+    deleteSecurityGroup,
   ),
   'OS::Cinder::Volume': defineType(({ tables }) => tables.volume, createVolume, deleteVolume),
   'OS::Nova::Server': {

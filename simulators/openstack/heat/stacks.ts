@@ -33,7 +33,11 @@ function resolve(value: unknown, stack: Stack, parameters: Properties): unknown 
 }
 
 /** Returns the template of the nested stack that a resource stands for, if it is one. */
-function findNestedTemplate(type: string, properties: Properties, { files }: StackInput): StackInput['template'] | undefined {
+function findNestedTemplate(
+  type: string,
+  properties: Properties,
+  { files }: StackInput,
+): StackInput['template'] | undefined {
   if (type !== 'OS::Heat::ResourceGroup') return files?.[type] && JSON.parse(files[type]);
   const members = Array.from({ length: Number(properties.count) }, (_, index) => [index, properties.resource_def]);
   return { resources: Object.fromEntries(members) };
@@ -57,7 +61,12 @@ export function createStack(cloud: Cloud, project: string, input: StackInput, pa
     const nested = findNestedTemplate(type, properties, input);
     const create = (): string =>
       nested
-        ? createStack(cloud, project, { ...input, stack_name: generatedName, template: nested, parameters: properties }, stack.id).id
+        ? createStack(
+            cloud,
+            project,
+            { ...input, stack_name: generatedName, template: nested, parameters: properties },
+            stack.id,
+          ).id
         : (RESOURCE_TYPES[type] ?? OPAQUE_TYPE).create(cloud, project, { name: generatedName, ...properties });
     const stays = Boolean(external) || /^retain$/i.test(String(resolve(definition.deletion_policy, stack, parameters)));
     stack.parts.push({ name: partName, type, physicalId: external ?? create(), stays });

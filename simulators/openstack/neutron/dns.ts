@@ -12,7 +12,8 @@ function findName({ tables }: Cloud, address: FloatingIp): DnsNamed {
 export function publishAddress(cloud: Cloud, address: FloatingIp): FloatingIp {
   const { dns_name: name, dns_domain: domain } = findName(cloud, address);
   const zone = name ? cloud.tables.zone.all().find((one) => one.name === domain) : undefined;
-  if (zone) createRecordSet(cloud, zone, { name: `${name}.${domain}`, type: 'A', records: [address.floating_ip_address] });
+  if (zone)
+    createRecordSet(cloud, zone, { name: `${name}.${domain}`, type: 'A', records: [address.floating_ip_address] });
   return address;
 }
 

@@ -55,7 +55,10 @@ export function createFloatingIp(
   const port = addPort(cloud, '', { network_id: external, device_owner: 'network:floatingip', device_id: row.id });
   const address = port.fixed_ips[0]?.ip_address ?? '';
   const named = { ...row, ...pick(input, 'dns_name', 'dns_domain') };
-  return publishAddress(cloud, cloud.tables.floatingIp.add({ ...named, floating_network_id: external, floating_ip_address: address }));
+  return publishAddress(
+    cloud,
+    cloud.tables.floatingIp.add({ ...named, floating_network_id: external, floating_ip_address: address }),
+  );
 }
 
 export function updateFloatingIp(cloud: Cloud, address: FloatingIp, input: Input<FloatingIp>): FloatingIp {

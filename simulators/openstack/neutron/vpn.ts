@@ -7,7 +7,12 @@ import { isOnSubnet } from './port-rows.ts';
 import { createNeutronRow } from './rows.ts';
 
 /** These resources have no tags, revision or times. */
-const view = (): object => ({ tags: undefined, revision_number: undefined, created_at: undefined, updated_at: undefined });
+const view = (): object => ({
+  tags: undefined,
+  revision_number: undefined,
+  created_at: undefined,
+  updated_at: undefined,
+});
 const common = { extension: 'vpnaas', filters: [], view };
 
 const listServices = (cloud: Cloud, router: string): M.VpnService[] =>

@@ -6,7 +6,12 @@ import type { KeyPair } from '../model.ts';
 const read = ({ cloud, user }: Call, name: string): KeyPair =>
   cloud.tables.keyPair.get(`${user}/${name}`) ?? refuse(404, `Keypair ${name} not found for user ${user}`);
 
-const render = ({ name }: KeyPair): object => ({ name, type: 'ssh', public_key: 'ssh-ed25519 AAAA', fingerprint: '00' });
+const render = ({ name }: KeyPair): object => ({
+  name,
+  type: 'ssh',
+  public_key: 'ssh-ed25519 AAAA',
+  fingerprint: '00',
+});
 
 export const keyPairRoutes: Record<string, Handler> = {
   'GET /v2.1/os-keypairs': (call) => {
@@ -18,7 +23,10 @@ export const keyPairRoutes: Record<string, Handler> = {
       .sort((a, b) => (a.name < b.name ? -1 : 1))
       .slice(0, limit);
     const links = page.length >= limit && [buildLink(call, 'next', { marker: page.at(-1)?.name ?? '' })];
-    return json(200, { keypairs: page.map((row) => ({ keypair: render(row) })), ...(links && { keypairs_links: links }) });
+    return json(200, {
+      keypairs: page.map((row) => ({ keypair: render(row) })),
+      ...(links && { keypairs_links: links }),
+    });
   },
   'GET /v2.1/os-keypairs/*': (call, name) => {
     const row = read(call, name);

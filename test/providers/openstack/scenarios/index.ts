@@ -6,9 +6,12 @@ import { clouds } from './clouds.ts';
 import { clusterApi } from './cluster-api.ts';
 import { controllerNames } from './controller-names.ts';
 import { copies } from './copies.ts';
+import { credentials } from './credentials.ts';
+import { dns } from './dns.ts';
 import { drivers } from './drivers.ts';
 import { failedBoots } from './failed-boots.ts';
 import { faults } from './faults.ts';
+import { holders } from './holders.ts';
 import { installers } from './installers.ts';
 import { keeping } from './keeping.ts';
 import { leftovers } from './leftovers.ts';
@@ -20,8 +23,10 @@ import { producers } from './producers.ts';
 import { publicReports } from './public-reports.ts';
 import { refusals } from './refusals.ts';
 import { secrets } from './secrets.ts';
+import { stacks } from './stacks.ts';
 import { storage } from './storage.ts';
 import { stuckStates } from './stuck.ts';
+import { unreadServices } from './unread-services.ts';
 
 export const scenarios: Scenario[] = [
   installers,
@@ -41,6 +46,11 @@ export const scenarios: Scenario[] = [
   backups,
   copies,
   secrets,
+  dns,
+  stacks,
+  credentials,
+  holders,
+  unreadServices,
   keeping,
   clouds,
   refusals,

@@ -44,6 +44,9 @@ const LIFELIKE: Partial<Settings> = {
     backup: 1200,
     share: 2000,
     shareSnapshot: 1200,
+    shareServer: 3500,
+    volumeGroup: 1200,
+    zone: 2000,
   },
 };
 

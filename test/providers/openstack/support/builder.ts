@@ -29,13 +29,13 @@ export function listenersFor(ports: Item[]) {
 
 export class Builder {
   readonly session: Session;
-  readonly #fixtures: Fixtures;
+  readonly fixtures: Fixtures;
   readonly #fates: Fates;
   readonly #fate: Fate;
 
   constructor(session: Session, fixtures: Fixtures, fates: Fates = new Map(), fate: Fate = 'either') {
     this.session = session;
-    this.#fixtures = fixtures;
+    this.fixtures = fixtures;
     this.#fates = fates;
     this.#fate = fate;
   }
@@ -46,25 +46,25 @@ export class Builder {
     return resources;
   }
 
-  async #neutron(collection: string, key: string, { tags, ...body }: Fields): Promise<Item> {
+  protected async neutron(collection: string, key: string, { tags, ...body }: Fields): Promise<Item> {
     const made = (await this.session.call('network', 'POST', `/${collection}`, { [key]: body }))[key];
     if (tags?.length) await this.session.call('network', 'PUT', `/${collection}/${made.id}/tags`, { tags });
     return this.claim(made);
   }
 
-  #settled(kind: Kind, { id }: Item, ready = 'available'): Promise<Item> {
+  protected settled(kind: Kind, { id }: Item, ready = 'available'): Promise<Item> {
     return until(`${kind} ${id} to be ${ready}`, async () => {
       const now = await show(this.session, kind, id);
-      const status = now.status ?? now.provisioning_status;
-      if (status !== ready && /^error/i.test(status))
-        throw new Error(`${kind} ${now.name} failed: ${JSON.stringify(now.fault ?? '')}`);
+      const status = now.status ?? now.provisioning_status ?? now.stack_status;
+      if (status !== ready && /^error|_FAILED$/i.test(status))
+        throw new Error(`${kind} ${now.name} failed: ${JSON.stringify(now.fault ?? now.stack_status_reason ?? '')}`);
       return status === ready && now;
     });
   }
 
   /** With one subnet, as `.subnet`, whose addresses start with `.prefix`. */
   async network(name: string, { tags, networkTags = tags, description, subnet = {} }: Fields = {}) {
-    const network = await this.#neutron('networks', 'network', { name, description, tags: networkTags });
+    const network = await this.neutron('networks', 'network', { name, description, tags: networkTags });
     network.prefix = `10.${++subnets % 250}`;
     network.subnet = await this.subnet(`${name}-nodes`, network, {
       cidr: `${network.prefix}.0.0/20`,
@@ -76,17 +76,17 @@ export class Builder {
   }
 
   subnet(name: string, network: Item, fields: Fields) {
-    return this.#neutron('subnets', 'subnet', { name, network_id: network.id, ip_version: 4, ...fields });
+    return this.neutron('subnets', 'subnet', { name, network_id: network.id, ip_version: 4, ...fields });
   }
 
   subnetPool(name: string, fields?: Fields) {
-    return this.#neutron('subnetpools', 'subnetpool', { name, prefixes: ['10.0.0.0/8'], ...fields });
+    return this.neutron('subnetpools', 'subnetpool', { name, prefixes: ['10.0.0.0/8'], ...fields });
   }
 
   router(name: string, fields?: Fields) {
-    return this.#neutron('routers', 'router', {
+    return this.neutron('routers', 'router', {
       name,
-      external_gateway_info: { network_id: this.#fixtures.publicNetwork },
+      external_gateway_info: { network_id: this.fixtures.publicNetwork },
       ...fields,
     });
   }
@@ -104,17 +104,17 @@ export class Builder {
   }
 
   securityGroup(name: string, fields?: Fields) {
-    return this.#neutron('security-groups', 'security_group', { name, ...fields });
+    return this.neutron('security-groups', 'security_group', { name, ...fields });
   }
 
   /** Lets members of `remote` in. */
   allow(group: Item, remote: Item) {
     const rule = { security_group_id: group.id, remote_group_id: remote.id, direction: 'ingress', protocol: 'tcp' };
-    return this.#neutron('security-group-rules', 'security_group_rule', rule);
+    return this.neutron('security-group-rules', 'security_group_rule', rule);
   }
 
   port(name: string, network: Item, { groups, ...fields }: Fields = {}) {
-    return this.#neutron('ports', 'port', {
+    return this.neutron('ports', 'port', {
       name,
       network_id: network.id,
       security_groups: groups?.map(({ id }) => id),
@@ -128,19 +128,19 @@ export class Builder {
       segmentation_type: 'vlan',
       segmentation_id: index + 100,
     }));
-    return this.#neutron('trunks', 'trunk', { name, port_id: port.id, sub_ports: members, ...fields });
+    return this.neutron('trunks', 'trunk', { name, port_id: port.id, sub_ports: members, ...fields });
   }
 
   floatingIp(port?: Item, fields?: Fields) {
-    return this.#neutron('floatingips', 'floatingip', {
-      floating_network_id: this.#fixtures.publicNetwork,
+    return this.neutron('floatingips', 'floatingip', {
+      floating_network_id: this.fixtures.publicNetwork,
       port_id: port?.id,
       ...fields,
     });
   }
 
   portForwarding(address: Item, port: Item, externalPort: number) {
-    return this.#neutron(`floatingips/${address.id}/port_forwardings`, 'port_forwarding', {
+    return this.neutron(`floatingips/${address.id}/port_forwardings`, 'port_forwarding', {
       protocol: 'tcp',
       external_port: externalPort,
       internal_port: 22,
@@ -164,7 +164,7 @@ export class Builder {
     ports: Item[],
     { group, rootVolume, keepRoot, extraNetworks = [], status = 'ACTIVE', ...fields }: Fields = {},
   ) {
-    const { image, flavor } = this.#fixtures;
+    const { image, flavor } = this.fixtures;
     const source =
       rootVolume === 'new'
         ? { source_type: 'image', uuid: image, volume_size: 1 }
@@ -186,7 +186,7 @@ export class Builder {
       const { servers } = await this.session.call('compute', 'GET', '/servers?status=BUILD');
       return !servers.some(({ id }) => id === server.id);
     });
-    const ready = await this.#settled('server', this.claim(server), status);
+    const ready = await this.settled('server', this.claim(server), status);
     if (rootVolume === 'new') ready.rootVolume = this.claim(ready['os-extended-volumes:volumes_attached'][0]);
     if (extraNetworks.length) {
       const isMade = (port: Item) => port.device_id === server.id && !ports.some(({ id }) => id === port.id);
@@ -201,7 +201,7 @@ export class Builder {
 
   async #stored(kind: Kind, service: 'volume' | 'share', key: string, fields: Fields) {
     const made = await this.session.call(service, 'POST', `/${key}s`, { [key]: fields });
-    return this.#settled(kind, this.claim(made[key]));
+    return this.settled(kind, this.claim(made[key]));
   }
 
   async volume(name: string, { bootable, ...fields }: Fields = {}) {
@@ -214,7 +214,7 @@ export class Builder {
   async attach(volume: Item, server: Item, fields?: Fields) {
     const body = { volumeAttachment: { volumeId: volume.id, ...fields } };
     await this.session.call('compute', 'POST', `/servers/${server.id}/os-volume_attachments`, body);
-    return this.#settled('volume', volume, 'in-use');
+    return this.settled('volume', volume, 'in-use');
   }
 
   /** An attachment that was never completed. The server need not exist. */
@@ -235,8 +235,8 @@ export class Builder {
   async restore(backup: Item, volume?: Item) {
     const body = { restore: { volume_id: volume?.id } };
     const { restore } = await this.session.call('volume', 'POST', `/backups/${backup.id}/restore`, body);
-    await this.#settled('backup', backup);
-    return this.#settled('volume', this.claim({ id: restore.volume_id }));
+    await this.settled('backup', backup);
+    return this.settled('volume', this.claim({ id: restore.volume_id }));
   }
 
   /** Deletes it, and waits until it has gone. */
@@ -251,7 +251,7 @@ export class Builder {
     const payload = isText
       ? { payload: 'words', payload_content_type: 'text/plain' }
       : {
-          payload: this.#fixtures.tlsBundle(),
+          payload: this.fixtures.tlsBundle(),
           payload_content_type: 'application/octet-stream',
           payload_content_encoding: 'base64',
         };
@@ -325,7 +325,7 @@ export class Builder {
         ...fields,
       },
     });
-    const ready = await this.#settled('loadBalancer', this.claim(loadbalancer), 'ACTIVE');
+    const ready = await this.settled('loadBalancer', this.claim(loadbalancer), 'ACTIVE');
     this.claim([...ready.listeners, ...ready.pools]);
     ready.vipPort = { id: ready.vip_port_id };
     if (!fields?.vip_port_id) this.claim(ready.vipPort);
@@ -334,7 +334,7 @@ export class Builder {
 
   async #child(balancer: Item, path: string, key: string, fields: Fields): Promise<Item> {
     const made = await this.session.call('balancer', 'POST', `/lbaas/${path}`, { [key]: fields });
-    await this.#settled('loadBalancer', balancer, 'ACTIVE');
+    await this.settled('loadBalancer', balancer, 'ACTIVE');
     return this.claim(made[key]);
   }
 

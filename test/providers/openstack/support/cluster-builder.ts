@@ -8,13 +8,14 @@ import {
   machineApiTags,
   MANILA_CLUSTER,
 } from '../../../../simulators/openstack/producers.ts';
-import { Builder, type Fields, listenersFor } from './builder.ts';
+import { type Fields, listenersFor } from './builder.ts';
 import type { Item } from './inventory.ts';
+import { OptionalServiceBuilder } from './optional-service-builder.ts';
 import { times } from './session.ts';
 
 export const installerFields = (id: string) => ({ tags: [clusterTag(id)], description: INSTALLER });
 
-export class ClusterBuilder extends Builder {
+export class ClusterBuilder extends OptionalServiceBuilder {
   /** Creates a network that is routed to the public one. `.parts` lists everything that a server on it depends on. */
   async routedNetwork(name: string, fields: Fields = {}, routerName = `${name}-router`) {
     const network = await this.network(name, fields);

@@ -35,12 +35,34 @@ export const KINDS = {
   container: { service: 'object', path: '' },
   secret: { service: 'secret', path: '/secrets' },
   secretContainer: { service: 'secret', path: '/containers' },
+  shareNetwork: { service: 'share', path: '/share-networks', listings: DETAIL },
+  volumeGroup: { service: 'volume', path: '/groups', listings: DETAIL },
+  volumeTransfer: { service: 'volume', path: '/os-volume-transfer', listings: DETAIL },
+  vpnService: { service: 'network', path: '/vpn/vpnservices' },
+  vpnConnection: { service: 'network', path: '/vpn/ipsec-site-connections' },
+  vpnEndpointGroup: { service: 'network', path: '/vpn/endpoint-groups' },
+  vpnIkePolicy: { service: 'network', path: '/vpn/ikepolicies' },
+  vpnIpsecPolicy: { service: 'network', path: '/vpn/ipsecpolicies' },
+  zone: { service: 'dns', path: '/zones' },
+  recordSet: { service: 'dns', path: '/recordsets' },
+  stack: { service: 'heat', path: '/stacks' },
+  keyPair: { service: 'compute', path: '/os-keypairs' },
+  credential: { service: 'identity', path: '/users/{user}/application_credentials' },
 } satisfies Record<string, KindSpec>;
 
 export type Kind = keyof typeof KINDS;
 
-/** Barbican gives a URL in place of an id. */
+/** The path of one resource. */
+export function locate(session: Session, kind: Kind, { id, zone_id: zone, stack_name: stack }: Item) {
+  if (kind === 'recordSet') return `/zones/${zone}/recordsets/${id}`;
+  const path = KINDS[kind].path.replace('{user}', session.userId);
+  return `${path}/${kind === 'stack' ? `${stack}/` : ''}${encodeURIComponent(id)}`;
+}
+
+/** Barbican gives a URL in place of an id, and a key pair has only its name. */
 export function withId(item: Record<string, any>): Item {
+  if (item.keypair) return { ...item.keypair, id: item.keypair.name };
+  if (item.stack_name) return { ...item, name: item.stack_name } as Item;
   const ref: string | undefined = item.secret_ref ?? item.container_ref;
   return (ref ? { ...item, id: ref.split('/').at(-1), ref } : item) as Item;
 }
@@ -57,13 +79,16 @@ async function pages(session: Session, kind: Kind, path: string) {
   for (let paging = ''; ; ) {
     const url = paging ? `${path}${path.includes('?') ? '&' : '?'}${paging}` : path;
     const { status, json, text } = await read(session, kind, url);
-    if (status === 404 && kind === 'trunk') return [];
+    if (status === 404 && /^(trunk|vpn)/.test(kind)) return [];
     if (status >= 300) throw new Error(`listing ${url}: HTTP ${status} ${text}`);
     const key = Object.keys(json ?? {}).find((name) => Array.isArray(json[name]) && !name.endsWith('_links'));
     const page: Item[] = kind === 'container' ? (json ?? []).map(({ name }) => ({ id: name, name })) : json[key];
     items.push(...page.map(withId));
     const hasNoLinks = kind === 'serverGroup' || kind === 'container';
-    if (!page.length || !(hasNoLinks || json.next || json[`${key}_links`]?.some((link) => link.rel === 'next')))
+    if (
+      !page.length ||
+      !(hasNoLinks || json.next || json.links?.next || json[`${key}_links`]?.some((link) => link.rel === 'next'))
+    )
       return items;
     const byOffset = kind === 'serverGroup' || KINDS[kind].service === 'secret';
     paging = byOffset ? `offset=${items.length}` : `marker=${encodeURIComponent(page.at(-1).id)}`;
@@ -74,7 +99,10 @@ async function pages(session: Session, kind: Kind, path: string) {
 export async function list(session: Session, kind: Kind): Promise<Item[]> {
   const { service, path, listings = [''] }: KindSpec = KINDS[kind];
   if (!session.endpoint(service)) return [];
-  const items = (await Promise.all(listings.map((listing) => pages(session, kind, path + listing)))).flat();
+  const paths = listings.map((listing) => path.replace('{user}', session.userId) + listing);
+  const all = (await Promise.all(paths.map((one) => pages(session, kind, one)))).flat();
+  // Designate keeps these two records in every zone.
+  const items = all.filter(({ type, name, zone_name: zone }) => !(name === zone && ['SOA', 'NS'].includes(type)));
   const own = items.filter(
     (item) => (item.project_id ?? item.tenant_id ?? item.owner ?? session.projectId) === session.projectId,
   );
@@ -85,6 +113,7 @@ export async function list(session: Session, kind: Kind): Promise<Item[]> {
 /** The resource as it is now, or undefined once it is gone. */
 export async function show(session: Session, kind: Kind, id: string): Promise<Item | undefined> {
   const { service, path } = KINDS[kind];
+  if (service === 'dns' || service === 'heat') return (await list(session, kind)).find((item) => item.id === id);
   const reply = await session.attempt(
     service,
     kind === 'container' ? 'HEAD' : 'GET',

@@ -28,6 +28,8 @@ const WATCHED = {
   share: ['status'],
   image: ['protected'],
   container: ['objects'],
+  recordSet: ['records'],
+  stack: ['stack_status'],
 };
 
 export const label = (item: Item) => `${item.kind} ${item.name || item.description || item.device_owner || item.id}`;
@@ -41,10 +43,11 @@ const same = (a: unknown, b: unknown) => isDeepStrictEqual(unordered(a), unorder
 
 /**
  * Whatever the builder did not create belongs to the cloud. A DHCP port is deleted with its subnet, OVN's metadata port
- * with its network, and everything else is kept.
+ * and a share server's port with their network, and everything else is kept.
  */
 export function findFate(fates: Fates, item: Item): { fate: Fate; changes?: Record<string, unknown> } {
-  if (item.device_owner === 'network:distributed') return { fate: fates.get(item.network_id)?.fate ?? 'kept' };
+  if (['network:distributed', 'manila:share'].includes(item.device_owner))
+    return { fate: fates.get(item.network_id)?.fate ?? 'kept' };
   return fates.get(item.id) ?? { fate: item.device_owner === 'network:dhcp' ? 'either' : 'kept' };
 }
 

@@ -57,7 +57,8 @@ async function proxy(session: Session) {
         .get(readPort(request))
         ?.replace('volumev3', 'block-storage')
         .replace('sharev2', 'shared-file-system');
-      return { service, write: service !== 'identity' && !['GET', 'HEAD'].includes(request.method) };
+      const isLogin = service === 'identity' && !request.url.pathname.includes('/application_credentials');
+      return { service, write: !isLogin && !['GET', 'HEAD'].includes(request.method) };
     },
     handle: () => ({ status: 404 }),
   });

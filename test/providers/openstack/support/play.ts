@@ -19,6 +19,8 @@ const MAX_KILLS = 400;
 const REAL = ['--yes', '--format', 'json'];
 const UUID = /[0-9a-f-]{36}$/;
 
+type Login = Pick<Session, 'env'>;
+
 const line = ({ status, method, url }: Exchange) => `${status} ${method} ${url.pathname}`;
 const writes = (log: Exchange[]) => log.filter(({ write }) => write);
 const listKeys = ({ resources }: ClusterReport, ...states: string[]) =>
@@ -27,10 +29,10 @@ const listKeys = ({ resources }: ClusterReport, ...states: string[]) =>
     .map(({ kind, name, id }) => `${kind} ${name} ${id}`)
     .sort();
 
-/** Neutron's own ports, and the VIP port of a balancer that exists. */
+/** Neutron's and Manila's own ports, and the VIP port of a balancer that exists. */
 function isCloudMade({ kind, name = '', device_owner: owner = '' }: Item, before: Map<string, Item>) {
   const isVip = kind === 'port' && /^(octavia-lb|ovn-lb-vip)-/.test(name) && before.has(UUID.exec(name)?.[0]);
-  return isVip || owner.startsWith('network:');
+  return isVip || /^(network|manila):/.test(owner);
 }
 
 export function setStage(backend: Backend) {
@@ -57,7 +59,7 @@ export function setStage(backend: Backend) {
 /** Runs the command line once, with `faults` before the cloud. */
 async function command(
   { front, authUrl, provider }: Backend,
-  user: Session,
+  user: Login,
   argv: string[],
   faults: Middleware[],
   signal?: AbortSignal,
@@ -69,7 +71,8 @@ async function command(
   const result = await cli(argv, { env, providers: [provider], ...(signal && { signal }) });
   front.middleware.splice(0, faults.length);
   const output = result.stdout + result.stderr;
-  if (output.includes(env.OS_PASSWORD)) throw new Error('the output holds the password');
+  if (output.includes(env.OS_PASSWORD ?? env.OS_APPLICATION_CREDENTIAL_SECRET))
+    throw new Error('the output holds the password');
   const report: ClusterReport | undefined = result.stdout.startsWith('{') ? result.json() : undefined;
   return {
     code: result.code,
@@ -165,7 +168,7 @@ function* judgeEnd(what: string, { code, report, output }: Outcome, exit: number
   yield `${what} exits ${code}, not ${exit}: ${reasons ? [...reasons, ...report.notes, JSON.stringify(report.gaps)].join('; ') : output}`;
 }
 
-async function judgeAudit(when: string, backend: Backend, user: Session, wanted?: Record<string, string>) {
+async function judgeAudit(when: string, backend: Backend, user: Login, wanted?: Record<string, string>) {
   if (!wanted) return [];
   const { report, output, log } = await command(backend, user, ['audit', '--format', 'json'], []);
   const clusters = (report as unknown as AuditReport | undefined)?.clusters;
@@ -177,7 +180,7 @@ async function judgeAudit(when: string, backend: Backend, user: Session, wanted?
 }
 
 /** The first pass writes the deletion notice, and the second destroys. Nothing here is older than the time to live. */
-async function sweepTwice(backend: Backend, user: Session) {
+async function sweepTwice(backend: Backend, user: Login) {
   const dir = mkdtempSync(join(tmpdir(), 'cloudreap-'));
   const config = join(dir, 'config.json');
   const sweep = { select: ['*'], ttl: '30d', minAge: '1s', grace: '1s' };
@@ -198,7 +201,7 @@ export async function play(scenario: Scenario, backend: Backend) {
   const expectations: Expectations = (await scenario.build(stage)) || {};
   const { fault, recover, says, tells, audit } = expectations;
   const member = scenario.withoutCreatorRole ? await backend.withoutCreatorRole() : backend.member;
-  const user = scenario.asAdmin ? await backend.admin() : member;
+  const user = expectations.login ?? (scenario.asAdmin ? await backend.admin() : member);
   const flags = ['--cluster-id', cluster, ...(scenario.flags ?? []), ...(expectations.flags ?? [])];
   const faults = [fault, expectations.during].filter(Boolean);
   const run = (argv: string[], through = faults, signal?: AbortSignal) =>

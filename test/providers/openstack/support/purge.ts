@@ -1,9 +1,19 @@
 // Empties a throwaway project, kind by kind.
-import { inventory, type Item, type Kind, KINDS, list } from './inventory.ts';
+import { inventory, type Item, type Kind, KINDS, list, locate } from './inventory.ts';
 import { type Session, times, until } from './session.ts';
 
 const ROUTER_PORT = /^network:(router_interface|ha_router)/;
-const SLOW_KINDS: Kind[] = ['server', 'loadBalancer', 'volume', 'snapshot', 'backup', 'share', 'shareSnapshot'];
+const SLOW_KINDS: Kind[] = [
+  'server',
+  'loadBalancer',
+  'volume',
+  'snapshot',
+  'backup',
+  'share',
+  'shareSnapshot',
+  'stack',
+  'zone',
+];
 
 /** `operator` is an admin, for what a member may not delete. */
 export async function purge(session: Session, operator: Session) {
@@ -13,9 +23,9 @@ export async function purge(session: Session, operator: Session) {
     return times(ofKind.length, (index) => work(ofKind[index]));
   };
 
-  async function removeOne({ kind, id }: Item, by = session, query = '') {
-    const { service, path } = KINDS[kind];
-    const { status, text } = await by.attempt(service, 'DELETE', `${path}/${encodeURIComponent(id)}${query}`);
+  async function removeOne(item: Item, by = session, query = '') {
+    const { kind, id } = item;
+    const { status, text } = await by.attempt(KINDS[kind].service, 'DELETE', locate(session, kind, item) + query);
     if (status >= 300 && status !== 404) throw new Error(`cleaning up ${kind} ${id}: HTTP ${status} ${text}`);
   }
 
@@ -28,16 +38,32 @@ export async function purge(session: Session, operator: Session) {
       const idle = left.filter(
         (item) =>
           !item.has_dependent_backups &&
-          !/deleting|PENDING/.test(`${item.status} ${item.provisioning_status} ${item['OS-EXT-STS:task_state']}`),
+          !left.some(({ name }) => kind === 'zone' && name.endsWith(`.${item.name}`)) &&
+          !/deleting|PENDING|DELETE_IN_PROGRESS/.test(
+            `${item.status} ${item.stack_status} ${item.provisioning_status} ${item['OS-EXT-STS:task_state']}`,
+          ),
       );
       await times(idle.length, (index) => removeOne(idle[index], by, query));
       return !left.length;
     });
   }
 
+  async function manila() {
+    await remove('shareSnapshot');
+    await remove('share');
+    await each('shareNetwork', async (network) => {
+      for (const { id } of network.share_network_subnets.slice(1))
+        await session.call('share', 'DELETE', `/share-networks/${network.id}/subnets/${id}`);
+      await removeOne(network);
+    });
+  }
+
   const servers = remove('server', operator);
+  const shares = manila();
   async function networking() {
-    await Promise.all([servers, remove('loadBalancer', session, '?cascade=true')]);
+    await Promise.all([servers, shares, remove('loadBalancer', session, '?cascade=true')]);
+    for (const kind of ['vpnConnection', 'vpnService', 'vpnEndpointGroup', 'vpnIkePolicy', 'vpnIpsecPolicy'] as const)
+      await remove(kind);
     await each('trunk', (trunk) =>
       session.call('network', 'PUT', `/trunks/${trunk.id}`, { trunk: { admin_state_up: true } }),
     );
@@ -68,9 +94,13 @@ export async function purge(session: Session, operator: Session) {
 
   async function volumes() {
     await Promise.all([servers, remove('snapshot')]);
-    if (!items.some(({ kind }) => kind === 'volume')) return;
+    if (!items.some(({ kind }) => kind.startsWith('volume'))) return;
     const { attachments } = await session.call('volume', 'GET', '/attachments');
     for (const { id } of attachments) await session.attempt('volume', 'DELETE', `/attachments/${id}`);
+    await remove('volumeTransfer');
+    await each('volumeGroup', ({ id }) =>
+      session.call('volume', 'POST', `/groups/${id}/action`, { delete: { 'delete-volumes': true } }),
+    );
     await remove('volume');
   }
 
@@ -78,11 +108,13 @@ export async function purge(session: Session, operator: Session) {
     networking(),
     volumes(),
     remove('backup'),
-    remove('shareSnapshot').then(() => remove('share')),
+    remove('keyPair'),
     remove('serverGroup'),
     each('image', (image) => image.protected && unprotect(session, image)).then(() => remove('image')),
     each('container', emptyContainer).then(() => remove('container')),
   ]);
+  // Whatever could hold a stack's parts is gone by now, and Neutron has withdrawn its records.
+  await Promise.all([remove('stack'), remove('zone')]);
 }
 
 export function unprotect(session: Session, image: Item) {

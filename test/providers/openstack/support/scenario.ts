@@ -38,6 +38,8 @@ export interface Run {
 /** What a scenario knows only once it is built. */
 export interface Expectations {
   flags?: string[];
+  /** The program's login, if it is not the member's. */
+  login?: Pick<Session, 'env'>;
   verdicts?: Partial<Record<Verdict, Item[]>>;
   /** Words that the plan, as text, must hold. */
   says?: string[];

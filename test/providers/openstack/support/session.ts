@@ -21,6 +21,8 @@ const SERVICES = {
   object: { type: 'object-store' },
   share: { type: 'sharev2', headers: { 'x-openstack-manila-api-version': '2.51' } },
   secret: { type: 'key-manager', suffix: '/v1' },
+  dns: { type: 'dns', suffix: '/v2' },
+  heat: { type: 'orchestration' },
 };
 
 export type Service = keyof typeof SERVICES;
@@ -61,7 +63,7 @@ export class Session {
   }
 
   /** The variables with which a program logs in as this user, through `authUrl`. */
-  env(authUrl: string) {
+  env(authUrl: string): Record<string, string> {
     const { username, password, project } = this.credentials;
     return {
       OS_AUTH_URL: authUrl,
