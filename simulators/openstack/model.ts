@@ -32,6 +32,7 @@ export interface Subnet extends NeutronRow {
   ip_version: number;
   gateway_ip: string;
   enable_dhcp: boolean;
+  dns_publish_fixed_ip?: boolean;
   subnetpool_id: string | null;
 }
 

@@ -14,10 +14,10 @@ declare module '../client/records.ts' {
   }
 }
 
+/** Cinder takes `limit` and `offset` for filters on this listing, and then finds nothing. */
 const TRANSFERS = {
   path: '/os-volume-transfer/detail',
   key: 'transfers',
-  byOffset: true,
   allProjectsQuery: { all_tenants: 1 },
 };
 

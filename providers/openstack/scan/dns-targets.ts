@@ -67,13 +67,14 @@ export function listReceivers(listings: Listings, record: RecordSet): string[] {
 export function findPublisher(listings: Listings, record: RecordSet): string | undefined {
   const hasName = ({ dns_name: name, dns_domain: domain }: DnsNamed): boolean =>
     Boolean(name && domain) && `${name}.${domain}`.toLowerCase() === record.name.toLowerCase();
-  const matchPort = (port: Port | undefined): string | undefined => {
-    const domain = port?.dns_domain || listings.get('network', port?.network_id)?.dns_domain;
+  const matchPort = (port: Port | undefined, ownDomain?: string | null): string | undefined => {
+    const domain = ownDomain || listings.get('network', port?.network_id)?.dns_domain;
     return port && hasName({ dns_name: port.dns_name, dns_domain: domain }) ? resourceKey('port', port.id) : undefined;
   };
   const publishers = listAddresses(record).map((address) => {
     const { floatingIp, ports } = findHolders(listings, address);
-    if (!floatingIp) return ports.map(matchPort).find(Boolean);
+    if (!floatingIp) return ports.map((port) => matchPort(port, port.dns_domain)).find(Boolean);
+    // The port's own domain applies only to its fixed addresses.
     if (!floatingIp.dns_name) return matchPort(listings.get('port', floatingIp.port_id));
     return hasName(floatingIp) ? resourceKey('floating-ip', floatingIp.id) : undefined;
   });

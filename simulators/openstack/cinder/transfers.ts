@@ -15,8 +15,11 @@ const render = (row: VolumeTransfer): object => ({
 });
 
 export const transferRoutes: Record<string, Handler> = {
-  [`GET ${PATH}/detail`]: (call) =>
-    json(200, { transfers: takePage(call, call.cloud.tables.volumeTransfer.scan()).map(render) }),
+  [`GET ${PATH}/detail`]: (call) => {
+    // Cinder takes any other parameter, even `limit`, for a filter that nothing matches.
+    const isFiltered = [...call.query.keys()].some((name) => name !== 'all_tenants');
+    return json(200, { transfers: takePage(call, isFiltered ? [] : call.cloud.tables.volumeTransfer.scan()).map(render) });
+  },
   [`GET ${PATH}/*`]: (call, id) => json(200, { transfer: render(read(call, id)) }),
   [`POST ${PATH}`]: (call) => {
     const { cloud, project } = call;

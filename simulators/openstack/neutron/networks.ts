@@ -54,6 +54,7 @@ export function createSubnet(cloud: Cloud, project: string, input: Input<Subnet,
     gateway_ip: input.gateway_ip ?? offsetAddress(cidr, 1),
     enable_dhcp: input.enable_dhcp ?? true,
     subnetpool_id: input.subnetpool_id ?? null,
+    ...pick(input, 'dns_publish_fixed_ip'),
   });
   revise(cloud, cloud.tables.network, network);
   if (subnet.enable_dhcp && cloud.settings.dhcpPorts) serveDhcp(cloud, network, subnet);

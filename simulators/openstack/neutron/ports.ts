@@ -1,6 +1,7 @@
 import { pick, refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { FixedIp, Input, Port } from '../model.ts';
+import { publishPort, withdrawPort } from './dns.ts';
 import { deletePortForwarding, updateFloatingIp } from './floating-ips.ts';
 import { addPort, type PortInput } from './port-rows.ts';
 import { requireExisting, revise } from './rows.ts';
@@ -16,7 +17,7 @@ export function createPort(cloud: Cloud, project: string, input: PortInput): Por
   checkGroups(cloud, input.security_groups);
   const trusted = input.device_owner?.startsWith('network:');
   const groups = input.security_groups ?? (trusted ? [] : [ensureDefaultGroup(cloud, project).id]);
-  return addPort(cloud, project, { ...input, security_groups: groups });
+  return publishPort(cloud, addPort(cloud, project, { ...input, security_groups: groups }));
 }
 
 export function updatePort(cloud: Cloud, port: Port, input: Input<Port>): Port {
@@ -47,6 +48,7 @@ export function deletePort(cloud: Cloud, port: Port): void {
   }
   for (const address of floatingIp.by('port_id', port.id)) updateFloatingIp(cloud, address, { port_id: null });
   for (const forwarding of portForwarding.by('internal_port_id', port.id)) deletePortForwarding(cloud, forwarding);
+  withdrawPort(cloud, port);
   cloud.tables.port.delete(port);
 }
 

@@ -41,13 +41,15 @@ export const dns: Scenario[] = [
     name: "dns: Neutron's records go with their floating IP or port, and one that points at the cluster is named",
     async build({ gone, kept }) {
       const zone = await kept.zone();
-      const network = await gone.clusterNetwork(A);
+      const network = await gone.routedNetwork(`${A}-openshift`, { ...installerFields(A), dns_domain: zone.name });
+      const direct = await gone.network(`${A}-direct`, { ...installerFields(A), subnet: { dns_publish_fixed_ip: true } });
       const named = (dns_name: string) => ({ dns_name, dns_domain: zone.name });
       const address = await gone.floatingIp(undefined, { ...installerFields(A), ...named('api') });
       const port = await gone.port(`${A}-ingress-port`, network, { ...installerFields(A), ...named('apps') });
       const borrowed = kept.claim(await kept.floatingIp(port), { port_id: null });
       await kept.floatingIp(undefined, { ...installerFields(B), ...named('theirs') });
-      const records = [await gone.published(zone, 'api'), await gone.published(zone, 'apps')];
+      await gone.port(`${A}-storage-port`, direct, { ...installerFields(A), ...named('storage') });
+      const records = await Promise.all(['api', 'apps', 'storage'].map((name) => gone.published(zone, name)));
       const suspected = [
         await kept.record(zone, 'by-hand', 'A', [address.floating_ip_address]),
         await kept.record(zone, 'inside', 'A', [port.fixed_ips[0].ip_address]),

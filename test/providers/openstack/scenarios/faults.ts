@@ -132,8 +132,9 @@ export const faults: Scenario[] = [
     p.servers,
   ]),
   buildFailedListing('shares', failing('shared-file-system'), (p) => [
-    [p.share],
-    [...p.servers, p.network, p.registry],
+    // Only the subnet shows which cluster owns a share network on it.
+    [p.share, p.network],
+    [...p.servers, p.registry],
   ]),
   buildFailedListing('Swift denies the account', failing('object-store', 403), (p) => [
     [p.registry],

@@ -63,8 +63,8 @@ export class Builder {
   }
 
   /** With one subnet, as `.subnet`, whose addresses start with `.prefix`. */
-  async network(name: string, { tags, networkTags = tags, description, subnet = {} }: Fields = {}) {
-    const network = await this.neutron('networks', 'network', { name, description, tags: networkTags });
+  async network(name: string, { tags, networkTags = tags, description, dns_domain, subnet = {} }: Fields = {}) {
+    const network = await this.neutron('networks', 'network', { name, description, dns_domain, tags: networkTags });
     network.prefix = `10.${++subnets % 250}`;
     network.subnet = await this.subnet(`${name}-nodes`, network, {
       cidr: `${network.prefix}.0.0/20`,
