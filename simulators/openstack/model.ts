@@ -220,6 +220,7 @@ export interface Share extends Stored {
   /** Whether the Manila share is in the recycle bin. */
   is_soft_deleted?: boolean;
   share_network_id?: string;
+  accessRules?: { access_type: string; access_to: string }[];
   snapshot_id: string | null;
 }
 

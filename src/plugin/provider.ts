@@ -253,6 +253,16 @@ export interface Kind<Data = unknown> {
   inspect?(resource: Resource<Data>, signal: AbortSignal): Promise<Inspection>;
   /** Set this if the scan reports `Resource.idle` for this kind. `prune --unowned` handles only such kinds. */
   reportsIdle?: boolean;
+  /**
+   * Reads facts about idleness that are too expensive for every scan. Only audits call it, for resources that no
+   * cluster claims and that are not running. What it returns takes the place of the scan's own fields.
+   */
+  inspectIdleness?(resource: Resource<Data>, signal: AbortSignal): Promise<IdleFacts>;
+  /**
+   * Matches the keys in `Resource.labels` that the cloud or its tools write by themselves. A resource that has only such
+   * keys counts as untagged.
+   */
+  systemTags?: RegExp;
   /** Lets `repair` write the ownership tag that `Resource.missingMark` reports as missing. */
   mark?: Marker<Data>;
   /** Lets `extend`, `keep` and `unkeep` write and remove their tags on this kind. */
@@ -278,6 +288,8 @@ export interface Kind<Data = unknown> {
   /** How long an accepted deletion may take before it counts as stuck. */
   settleMs?(resource: Resource<Data>): number;
 }
+
+export type IdleFacts = Pick<Resource, 'idleUnlessUsed' | 'idleSince'>;
 
 export interface Inspection {
   /** Evidence that the resource is in use, as in `Purpose.inUse`. */

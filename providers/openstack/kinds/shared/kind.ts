@@ -1,4 +1,13 @@
-import { type Actions, type Kind, type Link, type Relation, type Resource, resourceKey } from 'cloudreap/plugin';
+import {
+  type Actions,
+  type Idleness,
+  type Kind,
+  type Link,
+  type Relation,
+  type Resource,
+  resourceKey,
+  type Usage,
+} from 'cloudreap/plugin';
 import type { Api } from '../../client/api.ts';
 import type { Records, Scope } from '../../client/records.ts';
 import type { Service } from '../../client/services.ts';
@@ -23,6 +32,8 @@ export interface OpenStackKind<Data = unknown> {
   service: Service;
   /** See `Kind.reportsIdle`. */
   reportsIdle?: boolean;
+  /** See `Kind.systemTags`. */
+  systemTags?: RegExp;
   lists?: Listers;
   /**
    * Set this if an ordinary login may be refused the kind's listings. A refusal is then only a warning, which ends with
@@ -62,6 +73,17 @@ export function linkFrom(
   more?: Partial<Link>,
 ): Link[] {
   return ids.filter(isSet).map((id) => ({ relation, from: resourceKey(kind, id), to, ...more }));
+}
+
+/** Builds `Resource.idleUnlessUsed`. It is left out unless the listings show every possible user of the resource. */
+export function idleIf(areUsersKnown: unknown, evidence: string, serves?: string[]): Idleness | undefined {
+  return areUsersKnown ? { evidence, serves } : undefined;
+}
+
+/** For a size in bytes. Less than 0.005 GB counts as no size, so that no report gives data a size of 0 GB. */
+export function toDiskUsage(bytes: number | null | undefined): Usage | undefined {
+  const diskGb = Math.round(((bytes ?? 0) / 2 ** 30) * 100) / 100;
+  return diskGb ? { diskGb } : undefined;
 }
 
 export function requireListings(scopes: Partial<Record<Scope, unknown>>): string[] {
