@@ -40,17 +40,18 @@ export async function cli(argv: string[], { answer, ...io }: Partial<Io> & { ans
   const stdin = Object.assign(new PassThrough(), { isTTY });
   if (isTTY) stdin.write(`${answer}\n`);
   const home = mkdtempSync(join(tmpdir(), 'cloudreap-home-'));
-  const run = () => runCli(argv, {
-    cwd: tmpdir(),
-    signal: new AbortController().signal,
-    providers,
-    demos,
-    stdin,
-    stdout: stdout.stream,
-    stderr: stderr.stream,
-    ...io,
-    env: { HOME: home, ...io.env },
-  });
+  const run = () =>
+    runCli(argv, {
+      cwd: tmpdir(),
+      signal: new AbortController().signal,
+      providers,
+      demos,
+      stdin,
+      stdout: stdout.stream,
+      stderr: stderr.stream,
+      ...io,
+      env: { HOME: home, ...io.env },
+    });
   // A resident command always has a timer to jump to, so its clock would run away.
   const code = await (RESIDENT_COMMANDS.some((name) => argv.includes(name)) ? run() : skipWaits(run));
   rmSync(home, { recursive: true, force: true });

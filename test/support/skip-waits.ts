@@ -73,7 +73,8 @@ export function installSkippingClock(): void {
   });
   performance.now = readClock;
   subscribe('undici:request:create', ({ request }) => requests.add(request));
-  for (const end of ['trailers', 'error']) subscribe(`undici:request:${end}`, ({ request }) => requests.delete(request));
+  for (const end of ['trailers', 'error'])
+    subscribe(`undici:request:${end}`, ({ request }) => requests.delete(request));
 }
 
 /** Brings `Date` back to the real time, which files and child processes still have. */

@@ -258,7 +258,8 @@ export interface Records {
   secret: Secret;
   'secret-container': SecretContainer;
   'secret-user': SecretUser;
-  'dns-zone': BaseRecord;
+  /** A zone that is shared can have other projects' records, which this project's listing lacks. */
+  'dns-zone': BaseRecord & { shared?: boolean };
   'dns-record': RecordSet;
   'application-credential': ApplicationCredential;
   'key-pair': BaseRecord;

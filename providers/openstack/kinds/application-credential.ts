@@ -60,6 +60,7 @@ function describe(record: ApplicationCredential): Resource {
     claims: record.isInUse ? resource.claims.map(toHint) : resource.claims,
     status: expiredAt && 'expired',
     changedAt: expiredAt,
+    idleSince: expiredAt,
     idle: expiredAt && `it expired on ${expiredAt.slice(0, 10)}`,
     protection: findProtection(record),
     userTags: 'ignored',

@@ -1,9 +1,9 @@
 import { type Operation, type Resource } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
-import { type BaseRecord, readProjectId } from '../client/records.ts';
+import { type BaseRecord, readProjectId, type Records } from '../client/records.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
 import { buildCall, IF_DNS_REFUSED, listDns, showDns } from './shared/designate.ts';
-import { linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { describeUntagged } from './shared/untagged.ts';
 
 const findZonesByName = indexBy('dns-zone', ({ name }) => [name?.toLowerCase()]);
@@ -39,7 +39,7 @@ export const dnsZone: OpenStackKind = {
   }),
 };
 
-function describe(listings: Listings, record: BaseRecord): Resource {
+function describe(listings: Listings, record: Records['dns-zone']): Resource {
   const labels = (record.name ?? '').toLowerCase().split('.');
   const parents = labels.flatMap((_, index) => findZonesByName(listings, labels.slice(index + 1).join('.')));
   return {
@@ -50,6 +50,7 @@ function describe(listings: Listings, record: BaseRecord): Resource {
       parents.map(({ id }) => id),
     ),
     needs: requireListings({ 'dns-record': true }),
+    idleUnlessUsed: idleIf(listings.has('dns-record') && !record.shared, 'it has no records'),
     protection: listings.refused.has('dns-record')
       ? { reason: 'may have records that this login cannot list', remedy: 'use a login that may list them' }
       : undefined,

@@ -4,7 +4,7 @@ import type { Port } from '../client/records.ts';
 import type { Cloud } from '../scan/context.ts';
 import { listNeutronSubnets, SHARE_SERVER_OWNER, type ShareNetwork } from '../scan/share-servers.ts';
 import { listSubnetIds } from '../scan/topology.ts';
-import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { listAll, PORTS } from './shared/neutron.ts';
 import { describeUntagged } from './shared/untagged.ts';
 
@@ -15,7 +15,11 @@ export const shareNetwork: OpenStackKind<ShareNetwork> = {
   service: 'shared-file-system',
   lists: { 'share-network': ({ api, cloud, signal }) => cloud.lister.listOwn(api, SHARE_NETWORKS, signal) },
   ifRefused: "a share network on a cluster's subnet may be left behind",
-  describe: (listings) => listings.all('share-network').map(describe),
+  describe: (listings) =>
+    listings.all('share-network').map((record) => ({
+      ...describe(record),
+      idleUnlessUsed: idleIf(listings.has('share'), 'no share that is in use is on it'),
+    })),
   actions: (api, cloud) => ({
     pollMs: 1000,
     async reread({ id }, { signal }) {

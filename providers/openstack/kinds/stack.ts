@@ -20,7 +20,7 @@ import { readCommonFacts } from '../marks/facts.ts';
 import type { Cloud, Scan } from '../scan/context.ts';
 import type { Listings } from '../scan/listings.ts';
 import { findPartKey, findScope, isSetting, PART_KINDS } from '../scan/stack-parts.ts';
-import type { OpenStackKind } from './shared/kind.ts';
+import { idleIf, type OpenStackKind } from './shared/kind.ts';
 
 type FullStack = Stack & Contents;
 
@@ -93,6 +93,7 @@ function describe(listings: Listings, record: FullStack): Resource {
   const { stack_name: name, stack_status: status, creation_time: created_at, updated_time: updated_at } = record;
   const doomed = listDoomed(record);
   const from = doomed.flatMap((part) => findPartKey(listings, part) ?? []);
+  const protection = findUncheckedPart(listings, record);
   return {
     ...readCommonFacts('stack', { ...record, name, status, created_at, updated_at }),
     claims: readClaims('stack', record),
@@ -103,7 +104,8 @@ function describe(listings: Listings, record: FullStack): Resource {
     // A part must not be deleted behind Heat's back, so a stack that stays blocks all of its parts.
     links: from.map((to): Link => ({ relation: 'keeps', to })),
     needs: [...new Set(doomed.flatMap((part) => findScope(part) ?? []))],
-    protection: findUncheckedPart(listings, record),
+    protection,
+    idleUnlessUsed: idleIf(from.length && !protection, 'none of its parts is in use', from),
     data: undefined,
   };
 }

@@ -5,7 +5,7 @@ import type { BaseRecord } from '../client/records.ts';
 import { isAtLeast } from '../client/versions.ts';
 import type { Scan } from '../scan/context.ts';
 import { indexBy, type Listings } from '../scan/listings.ts';
-import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { BUSY_PATIENCE_MS } from './shared/polling.ts';
 import { describeUntagged } from './shared/untagged.ts';
 
@@ -76,6 +76,7 @@ function describe(listings: Listings, record: BaseRecord): Resource<Data> {
     inherits: [{ from: ids.map((id) => resourceKey('volume', id)), evidence: 'it has no volumes other than' }],
     links: [...linkFrom('volume', ids, 'dies-with', resource.key), ...linkTo('keeps', 'volume', ids)],
     needs: requireListings({ volume: true, snapshot: true }),
+    idleUnlessUsed: idleIf(listings.has('volume'), 'it has no volume that is in use'),
     data: {
       isDeleting: record.status === 'deleting',
       busy: volumes.find(({ status }) => !AT_REST.test(status ?? ''))?.status,

@@ -1,6 +1,7 @@
 import { type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Records } from '../client/records.ts';
-import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import type { Listings } from '../scan/listings.ts';
+import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { describeUntagged } from './shared/untagged.ts';
 import { createVpnActions, IF_VPN_REFUSED, listGroupSubnets, listVpn, type VpnCollection } from './shared/vpn.ts';
 
@@ -15,12 +16,12 @@ export const vpnEndpointGroup: OpenStackKind = {
   service: 'network',
   lists: { 'vpn-endpoint-group': (scan) => listVpn(scan, GROUPS) },
   ifRefused: IF_VPN_REFUSED,
-  describe: (listings) => listings.all('vpn-endpoint-group').map(describe),
+  describe: (listings) => listings.all('vpn-endpoint-group').map((record) => describe(listings, record)),
   actions: (api) => createVpnActions(api, GROUPS),
 };
 
 /** A group of the peer's address ranges blocks nothing, and may serve the next cluster, so it has no owner. */
-function describe(record: Records['vpn-endpoint-group']): Resource {
+function describe(listings: Listings, record: Records['vpn-endpoint-group']): Resource {
   const resource = describeUntagged('vpn-endpoint-group', record);
   const subnets = listGroupSubnets(record);
   return {
@@ -30,6 +31,10 @@ function describe(record: Records['vpn-endpoint-group']): Resource {
       ...linkTo('uses', 'subnet', subnets),
       ...linkFrom('subnet', subnets, 'keeps', resource.key, { sameCluster: true }),
     ],
+    idleUnlessUsed: idleIf(
+      listings.has('vpn-service') && !listings.refused.has('vpn-connection'),
+      'no connection uses it',
+    ),
     needs: requireListings({ 'vpn-service': true, 'vpn-connection': true }),
   };
 }

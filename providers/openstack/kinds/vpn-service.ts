@@ -1,7 +1,7 @@
 import { type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Records } from '../client/records.ts';
 import type { Listings } from '../scan/listings.ts';
-import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { describeUntagged } from './shared/untagged.ts';
 import { createVpnActions, IF_VPN_REFUSED, listInterfaces, listVpn, type VpnCollection } from './shared/vpn.ts';
 
@@ -30,6 +30,7 @@ function describe(listings: Listings, record: Records['vpn-service']): Resource 
       ...linkTo('uses', 'router-interface', listInterfaces(listings, record.router_id, subnets)),
       ...linkFrom('router', [record.router_id], 'keeps', resource.key, { sameCluster: true }),
     ],
+    idleUnlessUsed: idleIf(listings.has('vpn-connection'), 'it has no connection'),
     needs: requireListings({ 'vpn-connection': true, port: true }),
   };
 }

@@ -18,7 +18,9 @@ export const transferRoutes: Record<string, Handler> = {
   [`GET ${PATH}/detail`]: (call) => {
     // Cinder takes any other parameter, even `limit`, for a filter that nothing matches.
     const isFiltered = [...call.query.keys()].some((name) => name !== 'all_tenants');
-    return json(200, { transfers: takePage(call, isFiltered ? [] : call.cloud.tables.volumeTransfer.scan()).map(render) });
+    return json(200, {
+      transfers: takePage(call, isFiltered ? [] : call.cloud.tables.volumeTransfer.scan()).map(render),
+    });
   },
   [`GET ${PATH}/*`]: (call, id) => json(200, { transfer: render(read(call, id)) }),
   [`POST ${PATH}`]: (call) => {

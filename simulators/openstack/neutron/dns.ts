@@ -32,7 +32,9 @@ export function withdrawAddress(cloud: Cloud, address: FloatingIp): void {
 }
 
 function listPublishedAddresses({ tables }: Cloud, port: Port): string[] {
-  return port.fixed_ips.flatMap((one) => (tables.subnet.get(one.subnet_id)?.dns_publish_fixed_ip ? one.ip_address : []));
+  return port.fixed_ips.flatMap((one) =>
+    tables.subnet.get(one.subnet_id)?.dns_publish_fixed_ip ? one.ip_address : [],
+  );
 }
 
 export function publishPort(cloud: Cloud, port: Port): Port {

@@ -263,6 +263,8 @@ class ScanAudit {
     // The id may be mistyped. A resource that may belong to another, live cluster is then not a leak.
     if (!isKnownCluster(ownership, id, resource) && findLiveNeighbour(ownership, id, resource)) return false;
     if (isAbandoned) return true;
+    // A user's DNS record or key pair that points to a living cluster is simply in use.
+    if (resource.mirrored !== undefined) return false;
     const hasLocalName = resource.claims.some((claim) => !namesClusterId(claim));
     return !hasLocalName && !ownership.listProbableMachines(id).length;
   }

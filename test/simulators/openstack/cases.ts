@@ -4,10 +4,19 @@ import { computeCases } from './compute-cases.ts';
 import { driverCases } from './driver-cases.ts';
 import { leftoverCases } from './leftover-cases.ts';
 import { networkCases } from './network-cases.ts';
+import { optionalServiceCases } from './optional-service-cases.ts';
 import { secretCases } from './secret-cases.ts';
 import { storageCases } from './storage-cases.ts';
 
-const common = { ...networkCases, ...computeCases, ...storageCases, ...leftoverCases, ...backupCases, ...secretCases };
+const common = {
+  ...networkCases,
+  ...computeCases,
+  ...storageCases,
+  ...leftoverCases,
+  ...backupCases,
+  ...secretCases,
+  ...optionalServiceCases,
+};
 
 /** A case with no driver holds on either. */
 export const cases = ([undefined, 'ovs', 'ovn'] as const).flatMap((driver) =>

@@ -42,7 +42,10 @@ export const dns: Scenario[] = [
     async build({ gone, kept }) {
       const zone = await kept.zone();
       const network = await gone.routedNetwork(`${A}-openshift`, { ...installerFields(A), dns_domain: zone.name });
-      const direct = await gone.network(`${A}-direct`, { ...installerFields(A), subnet: { dns_publish_fixed_ip: true } });
+      const direct = await gone.network(`${A}-direct`, {
+        ...installerFields(A),
+        subnet: { dns_publish_fixed_ip: true },
+      });
       const named = (dns_name: string) => ({ dns_name, dns_domain: zone.name });
       const address = await gone.floatingIp(undefined, { ...installerFields(A), ...named('api') });
       const port = await gone.port(`${A}-ingress-port`, network, { ...installerFields(A), ...named('apps') });

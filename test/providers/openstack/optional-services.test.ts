@@ -1,0 +1,8 @@
+import { it } from 'vitest';
+import { onVirtualClock } from '../../support/virtual-clock.ts';
+import { optionalServiceCases } from './optional-services.ts';
+import { simulatedBackend } from './support/backend.ts';
+
+it.each(Object.entries(optionalServiceCases))('%s', (_name, check) =>
+  onVirtualClock(async () => check(await simulatedBackend())),
+);
