@@ -24,7 +24,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: 'unit',
-          setupFiles: [...shared.setupFiles, 'test/support/unit-setup.ts', 'test/support/tmp-cpu.ts'],
+          setupFiles: [...shared.setupFiles, 'test/support/unit-setup.ts'],
           isolate: false,
           include: ['test/**/*.test.ts'],
           exclude: ['test/**/*.real.test.ts'],

@@ -1,11 +1,13 @@
-import { type Resource, resourceKey } from 'cloudreap/plugin';
+import { groupBy, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Records } from '../client/records.ts';
-import type { Listings } from '../scan/listings.ts';
+import { indexBy, type Listings } from '../scan/listings.ts';
 import { idleIf, linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
 import { describeUntagged } from './shared/untagged.ts';
 import { createVpnActions, IF_VPN_REFUSED, listInterfaces, listVpn, type VpnCollection } from './shared/vpn.ts';
 
 const SERVICES: VpnCollection<'vpn-service'> = { kind: 'vpn-service', path: 'vpn/vpnservices', key: 'vpnservice' };
+
+const findSubnetsByName = indexBy('subnet', ({ name }) => [name]);
 
 export const vpnService: OpenStackKind = {
   name: 'vpn-service',
@@ -13,6 +15,7 @@ export const vpnService: OpenStackKind = {
   lists: { 'vpn-service': (scan) => listVpn(scan, SERVICES) },
   ifRefused: IF_VPN_REFUSED,
   describe: (listings) => listings.all('vpn-service').map((record) => describe(listings, record)),
+  amend: adoptTransitSubnets,
   actions: (api) => createVpnActions(api, SERVICES),
 };
 
@@ -33,4 +36,23 @@ function describe(listings: Listings, record: Records['vpn-service']): Resource 
     idleUnlessUsed: idleIf(listings.has('vpn-connection'), 'it has no connection'),
     needs: requireListings({ 'vpn-connection': true, port: true }),
   };
+}
+
+/**
+ * OVN's driver connects the router to a subnet of its own, which it puts in the user's project and deletes with the
+ * router's last VPN service. See `make_transit_network` in
+ * https://github.com/openstack/neutron-vpnaas/blob/master/neutron_vpnaas/services/vpn/service_drivers/ovn_ipsec.py
+ */
+function adoptTransitSubnets(listings: Listings, resources: readonly Resource[]): void {
+  const parents = new Map<string, string[]>();
+  for (const [router, services] of groupBy(listings.all('vpn-service'), ({ router_id }) => router_id)) {
+    const subnets = findSubnetsByName(listings, `vpn-transit-subnet-${router}`).map(({ id }) => id);
+    const ids = services.map(({ id }) => id);
+    for (const id of subnets) parents.set(resourceKey('subnet', id), ids);
+    for (const id of listInterfaces(listings, router, subnets)) parents.set(resourceKey('router-interface', id), ids);
+  }
+  for (const resource of parents.size ? resources : []) {
+    const services = parents.get(resource.key);
+    if (services) Object.assign(resource, { automatic: true, links: linkTo('dies-with', 'vpn-service', services) });
+  }
 }

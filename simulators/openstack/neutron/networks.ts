@@ -4,7 +4,7 @@ import type { Input, Network, Port, Subnet, SubnetPool } from '../model.ts';
 import { addPort, isOnSubnet } from './port-rows.ts';
 import { createNeutronRow, offsetAddress, requireExisting, revise } from './rows.ts';
 import { ensureDefaultGroup } from './security-groups.ts';
-import { checkNoVpnOnSubnet } from './vpn.ts';
+import { checkNoVpnOnSubnet } from './vpn-checks.ts';
 
 const METADATA_OWNER = 'network:distributed';
 

@@ -3,7 +3,7 @@ import type { Cloud } from '../cloud.ts';
 import type { Input, Port, Route, Router } from '../model.ts';
 import { addPort, isOnSubnet, ROUTER_INTERFACE } from './port-rows.ts';
 import { createNeutronRow, isInCidr, requireExisting, revise } from './rows.ts';
-import { checkNoVpnOnInterface, checkNoVpnOnRouter } from './vpn.ts';
+import { checkNoVpnOnInterface, checkNoVpnOnRouter } from './vpn-checks.ts';
 
 export type RouterInput = Omit<Input<Router>, 'external_gateway_info'> & {
   external_gateway_info?: { network_id?: string } | null;

@@ -1,10 +1,12 @@
-// The VPNaaS extension, and what Neutron refuses because of it.
+// The VPNaaS extension.
 import { type Handler, refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type * as M from '../model.ts';
 import { createCollectionRoutes } from './collection.ts';
-import { isOnSubnet } from './port-rows.ts';
-import { createNeutronRow } from './rows.ts';
+import { createSubnet, deleteNetwork } from './networks.ts';
+import { addInterface } from './routers.ts';
+import { createNeutronRow, requireExisting } from './rows.ts';
+import { listServices } from './vpn-checks.ts';
 
 /** These resources have no tags, revision or times. */
 const view = (): object => ({
@@ -15,34 +17,35 @@ const view = (): object => ({
 });
 const common = { extension: 'vpnaas', filters: [], view };
 
-const listServices = (cloud: Cloud, router: string): M.VpnService[] =>
-  cloud.tables.vpnService.all().filter(({ router_id }) => router_id === router);
-
-export function checkNoVpnOnRouter(cloud: Cloud, { id }: M.Router): void {
-  const [service] = listServices(cloud, id);
-  if (service) refuse(409, `Router ${id} is currently used by VPN service (${service.id})`, 'RouterInUse');
-}
-
-export function checkNoVpnOnInterface(cloud: Cloud, port: M.Port): void {
-  const { vpnConnection, vpnEndpointGroup } = cloud.tables;
-  for (const service of listServices(cloud, port.device_id)) {
-    if (isOnSubnet(port, service.subnet_id ?? ''))
-      refuse(409, `Subnet ${service.subnet_id} is used by VPNService ${service.id}`, 'SubnetInUseByVPNService');
-    for (const { id, vpnservice_id, local_ep_group_id: local } of vpnConnection.all()) {
-      if (vpnservice_id === service.id && vpnEndpointGroup.get(local)?.endpoints.some((one) => isOnSubnet(port, one)))
-        refuse(409, `Subnet is used by ipsec site connection ${id}`, 'SubnetInUseByIPsecSiteConnection');
-    }
-  }
-}
-
-export function checkNoVpnOnSubnet(cloud: Cloud, { id }: M.Subnet): void {
-  const group = cloud.tables.vpnEndpointGroup.all().find(({ endpoints }) => endpoints.includes(id));
-  if (group) refuse(409, `Subnet ${id} is used by endpoint group ${group.id}`, 'SubnetInUseByEndpointGroup');
-}
-
 function checkUnused(cloud: Cloud, { id }: M.Row, title: string): void {
   if (cloud.tables.vpnConnection.all().some((connection) => Object.values(connection).includes(id)))
     refuse(409, `${title} ${id} is still in use`, `${title}InUse`);
+}
+
+/** OVN's driver gives the router a transit subnet, which is in the user's project although its network is in none. */
+function createService(cloud: Cloud, project: string, input: M.Input<M.VpnService, 'router_id'>): M.VpnService {
+  const { router_id, subnet_id = null } = input;
+  const router = requireExisting(cloud.tables.router.get(router_id), 'Router', router_id);
+  if (cloud.settings.trunkRule === 'ovn' && !listServices(cloud, router_id).length) {
+    const network = cloud.tables.network.add({
+      ...createNeutronRow(cloud, '', {}),
+      shared: false,
+      'router:external': false,
+    });
+    const transit = { name: `vpn-transit-subnet-${router_id}`, cidr: '169.254.0.0/28', enable_dhcp: false };
+    addInterface(cloud, router, { subnet_id: createSubnet(cloud, project, { ...transit, network_id: network.id }).id });
+  }
+  return cloud.tables.vpnService.add({ ...createNeutronRow(cloud, project, input), router_id, subnet_id });
+}
+
+function deleteService(cloud: Cloud, row: M.VpnService): void {
+  const { vpnService, subnet, network, port } = cloud.tables;
+  checkUnused(cloud, row, 'VPNService');
+  vpnService.delete(row);
+  const transit = subnet.all().find(({ name }) => name === `vpn-transit-subnet-${row.router_id}`);
+  if (!transit || listServices(cloud, row.router_id).length) return;
+  for (const one of port.by('network_id', transit.network_id)) port.delete(one);
+  deleteNetwork(cloud, requireExisting(network.get(transit.network_id), 'Network', transit.network_id));
 }
 
 function createPolicyRoutes(key: string): Record<string, Handler> {
@@ -65,12 +68,8 @@ export const vpnRoutes: Record<string, Handler> = {
     key: 'vpnservice',
     title: 'VPNService',
     table: (cloud) => cloud.tables.vpnService,
-    create: (cloud, project, { router_id, subnet_id = null, ...input }: M.Input<M.VpnService, 'router_id'>) =>
-      cloud.tables.vpnService.add({ ...createNeutronRow(cloud, project, input), router_id, subnet_id }),
-    remove(cloud, row) {
-      checkUnused(cloud, row, 'VPNService');
-      cloud.tables.vpnService.delete(row);
-    },
+    create: createService,
+    remove: deleteService,
   }),
   ...createCollectionRoutes({
     ...common,

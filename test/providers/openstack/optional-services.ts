@@ -66,6 +66,7 @@ export const optionalServiceCases: Record<string, (backend: Backend) => Promise<
     expect(listNames((await run(backend, member, 'audit')).unowned)).toEqual([
       `dns-zone ${idleZone.name}`,
       'network idle',
+      'port spare',
       'share-network idle',
       'stack idle',
       'volume-group idle',

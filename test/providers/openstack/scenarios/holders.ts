@@ -1,4 +1,5 @@
 // Share networks, volume groups, transfers and VPNs, which prevent the deletion of a cluster's resources.
+import { expect } from 'vitest';
 import { clusterTag, MANILA_CLUSTER } from '../../../../simulators/openstack/producers.ts';
 import { type ClusterBuilder, installerFields } from '../support/cluster-builder.ts';
 import type { Item } from '../support/inventory.ts';
@@ -113,6 +114,9 @@ export const holders: Scenario[] = [
           [local, network],
         ],
         verdicts: { inherited: [vpn, local, connection, withSubnet] },
+        untouched: vpn.transit,
+        verify: ({ log }) =>
+          expect(log.filter(({ body }) => vpn.transit.some(({ id }) => body.includes(id)))).toEqual([]),
       };
     },
   },

@@ -115,8 +115,12 @@ export class OptionalServiceBuilder extends Builder {
     return this.claim((await this.session.call('volume', 'POST', '/os-volume-transfer', body)).transfer);
   }
 
-  vpnService(name: string, router: Item, fields?: Fields) {
-    return this.neutron('vpn/vpnservices', 'vpnservice', { name, router_id: router.id, ...fields });
+  /** The transit subnet and router interface that OVN's driver adds are `.transit`. */
+  async vpnService(name: string, router: Item, fields?: Fields) {
+    const service = await this.neutron('vpn/vpnservices', 'vpnservice', { name, router_id: router.id, ...fields });
+    const subnets = (await list(this.session, 'subnet')).filter((one) => one.name.endsWith(router.id));
+    const ports = (await list(this.session, 'port')).filter((one) => one.network_id === subnets[0]?.network_id);
+    return { ...service, transit: this.claim([...subnets, ...ports]) };
   }
 
   vpnEndpointGroup(name: string, type: 'subnet' | 'cidr', endpoints: string[]) {

@@ -73,8 +73,9 @@ export async function purge(session: Session, operator: Session) {
     await each('router', (router) =>
       session.call('network', 'PUT', `/routers/${router.id}`, { router: { routes: [] } }),
     );
+    // A VPN's own interface has gone with the VPN. Any other that remains makes the router's deletion fail.
     const detach = (port: Item) =>
-      session.call('network', 'PUT', `/routers/${port.device_id}/remove_router_interface`, { port_id: port.id });
+      session.attempt('network', 'PUT', `/routers/${port.device_id}/remove_router_interface`, { port_id: port.id });
     await each('port', (port) => ROUTER_PORT.test(port.device_owner) && detach(port));
     await Promise.all([remove('router'), remove('network')]);
     // Groups are deleted one at a time, because OVN can fail on two that refer to each other.
