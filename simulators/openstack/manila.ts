@@ -22,6 +22,7 @@ import {
 import type { Cloud } from './cloud.ts';
 import type { Input, Share, ShareSnapshot, Stored } from './model.ts';
 import { showManilaQuota } from './quotas.ts';
+import { shareNetworkRoutes, startShareServer } from './share-networks.ts';
 import {
   createMetadataFilter,
   createMetadataRoutes,
@@ -34,7 +35,12 @@ import {
 import type { Table } from './table.ts';
 
 export function createShare(cloud: Cloud, project: string, input: Input<Share>): Share {
-  const share = { ...createStoredRow(cloud, project, input), snapshot_id: input.snapshot_id ?? null };
+  if (input.share_network_id) startShareServer(cloud, project, input.share_network_id);
+  const share = {
+    ...createStoredRow(cloud, project, input),
+    snapshot_id: input.snapshot_id ?? null,
+    ...pick(input, 'share_network_id'),
+  };
   return cloud.build(cloud.tables.share.add(share), 'available');
 }
 
@@ -142,6 +148,7 @@ const route = createRouteTable({
     createShareSnapshot,
     deleteShareSnapshot,
   ),
+  ...shareNetworkRoutes,
   'GET /v2/share-access-rules': (call) => {
     if (call.minor < 45) refuse(404, 'The resource could not be found.');
     const id = call.query.get('share_id') ?? refuse(400, "The field 'share_id' has to be specified.");

@@ -122,12 +122,6 @@ async function checkAction(build: Build, action) {
     losesData: change.includes('Data that would be lost'),
     gone: listKeys([...effect.delete, ...effect.detach]),
   });
-  expect(
-    inState('deleted')
-      .map(({ key }) => key)
-      .sort(),
-    story,
-  ).toEqual(effect.delete.map(({ key }) => key).sort());
   const listSorted = (entries) => entries.map(({ key }) => key).sort();
   expect(listSorted(inState('deleted')), story).toEqual(listSorted(effect.delete));
   expect(listSorted(inState('detached')), story).toEqual(expect.arrayContaining(listSorted(effect.detach)));

@@ -56,7 +56,7 @@ function describe(listings: Listings, record: Subnet): Resource<NeutronData> {
       ...linkTo('dies-with', 'network', [record.network_id]),
       ...linkTo('uses', 'subnet-pool', [record.subnetpool_id]),
     ],
-    needs: requireListings({ network: true, port: true }),
+    needs: requireListings({ network: true, port: true, 'share-network': true, 'vpn-endpoint-group': true }),
     missingMark: findMissingTag('subnet', record, network),
     idleUnlessUsed: idleIf(network && !isOfferedToOthers(network), 'nothing that is in use has an address on it'),
     data: { revision: record.revision_number },

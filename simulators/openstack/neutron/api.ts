@@ -23,6 +23,7 @@ import * as routers from './routers.ts';
 import { requireExisting, revise } from './rows.ts';
 import * as groups from './security-groups.ts';
 import * as trunks from './trunks.ts';
+import { vpnRoutes } from './vpn.ts';
 
 const EXTENSIONS = [
   'allowed-address-pairs',
@@ -49,6 +50,7 @@ const EXTENSIONS = [
   'subnet_allocation',
   'trunk',
   'trunk-details',
+  'vpnaas',
 ];
 
 const listExtensions = ({ cloud }: Call): { alias: string; name: string }[] =>
@@ -269,6 +271,7 @@ const route = createRouteTable({
     create: groups.createRule,
     remove: groups.deleteRule,
   }),
+  ...vpnRoutes,
 });
 
 export const neutron: Api = {
