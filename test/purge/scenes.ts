@@ -17,6 +17,8 @@ interface Scene {
 }
 
 const EVERYTHING = ['--older-than', '0', '--data'];
+const NETWORK = { type: 'OS::Neutron::Net' };
+const VOLUME = { type: 'OS::Cinder::Volume', properties: { size: 1 } };
 
 async function shareNetwork(owner: ClusterBuilder, network: { id: string }, { session }: ClusterBuilder) {
   const policy = {
@@ -105,6 +107,31 @@ export const SCENES: Record<string, Scene> = {
       await gone.port(`${A}-api-port`, borrowed, { tags: [`openshiftClusterID=${A}`] });
       await gone.clusterNetwork(A);
       await gone.persistentVolume(A);
+    },
+  },
+  'stacks, zones, VPNs, share networks and volume groups are deleted, and what belongs to the user is kept': {
+    flags: EVERYTHING,
+    async build({ gone, kept }) {
+      const [network, zone, group] = await Promise.all([gone.routedNetwork('web'), gone.zone(), gone.volumeGroup('db')]);
+      await gone.record(zone, 'www', 'A', [(await gone.floatingIp()).floating_ip_address]);
+      await gone.vpnService('office', network.router);
+      await gone.vpnEndpointGroup('local', 'subnet', [network.subnet.id]);
+      await gone.shareNetwork('nfs', [network]);
+      await gone.volume('db', group.member);
+      await gone.stack('app', { net: NETWORK, data: VOLUME });
+      await kept.stack('retains', { net: NETWORK, data: { ...VOLUME, deletion_policy: 'Retain' } });
+      await kept.transfer('gift', await kept.volume('gift'));
+      await gone.clusterNetwork(A);
+      await Promise.all([kept.keyPair('laptop'), kept.credential('ci', { description: `cloudreap-cluster=${A}` })]);
+    },
+  },
+  'without --data, a zone keeps its addresses, and a volume keeps its stack and its group': {
+    flags: ['--older-than', '0'],
+    async build({ gone, kept }) {
+      await kept.record(await kept.zone(), 'www', 'A', [(await kept.floatingIp()).floating_ip_address]);
+      await kept.stack('with-data', { net: NETWORK, data: VOLUME });
+      await kept.volume('db', (await kept.volumeGroup('db')).member);
+      await Promise.all([gone.floatingIp(), gone.stack('without-data', { net: NETWORK }), gone.volumeGroup('empty')]);
     },
   },
 };

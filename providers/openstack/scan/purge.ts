@@ -1,9 +1,9 @@
 // A purge also deletes resources that no cluster owns. This file adds what only matters for those: who else may use
 // them, and the dependencies that OpenStack itself does not enforce.
-import { type Exemption, isRecord, parseJson, type Resource } from 'cloudreap/plugin';
-import { type Image, readProjectId } from '../client/records.ts';
-import type { Service } from '../client/services.ts';
-import { linkFrom, linkTo, type Listers, requireListings } from '../kinds/shared/kind.ts';
+import { type Exemption, isRecord, type Link, parseJson, type Resource } from 'cloudreap/plugin';
+import { type Image, readProjectId, type RecordSet } from '../client/records.ts';
+import { linkFrom, linkTo, type OpenStackKind, requireListings } from '../kinds/shared/kind.ts';
+import { listFloatingIpKeys } from './dns-targets.ts';
 import type { Derivation, Listings } from './listings.ts';
 import { readVipLoadBalancerId } from './octavia-ports.ts';
 import {
@@ -23,13 +23,13 @@ declare module '../client/records.ts' {
   }
 }
 
-export const PURGE_LISTINGS: readonly { service: Service; lists: Listers }[] = [
+export const PURGE_LISTINGS: readonly Pick<OpenStackKind, 'service' | 'lists' | 'ifRefused'>[] = [
   { service: 'network', lists: { 'rbac-policy': listRbacSharings, 'foreign-gateway': listForeignGateways } },
   { service: 'image', lists: { 'image-member': listImageSharings } },
 ];
 
-/** The facts to add to a resource. Its `links` and `needs` are added to those that it has. */
-type Addition = Partial<Pick<Resource, 'exemption' | 'holdsData' | 'links' | 'needs' | 'userTags'>>;
+/** The facts to set on a resource. `moreLinks` and `needs` are added to those that it has. */
+type Addition = Partial<Resource> & { moreLinks?: Link[] };
 
 const hasLoadBalancer: Derivation<boolean> = (listings) =>
   listings.all('port').some((port) => readVipLoadBalancerId(port) !== undefined);
@@ -66,14 +66,26 @@ const ADDITIONS: Readonly<Record<string, (listings: Listings, resource: Resource
   },
   image: (listings, { id, key }) => describeImage(listings, listings.get('image', id) as Image, key),
   snapshot: () => ({ needs: requireListings({ image: true, volume: true }) }),
-  backup: (listings, { id }) => ({ links: linkTo('uses', 'container', [listings.get('backup', id)?.container]) }),
+  backup: (listings, { id }) => ({ moreLinks: linkTo('uses', 'container', [listings.get('backup', id)?.container]) }),
   share: (listings, { id }) => ({ exemption: listings.get('share', id)?.is_public ? SHARED : undefined }),
   // Swift's clients and its S3 API store the pieces of a large object in a second container.
   container: (listings, { id }) => ({
     exemption: namesOtherProject(listings.get('container', id)?.acl, listings.projectId) ? SHARED : undefined,
-    links: linkTo('keeps', 'container', [`${id}_segments`, `${id}+segments`]),
+    moreLinks: linkTo('keeps', 'container', [`${id}_segments`, `${id}+segments`]),
     needs: requireListings({ backup: true, container: true }),
   }),
+  // Its records were written by people or by controllers anywhere, and cannot be created again from the project.
+  'dns-zone': (listings, { id }) => ({
+    holdsData: true,
+    exemption: listings.get('dns-zone', id)?.shared ? SHARED : undefined,
+  }),
+  'dns-record': describeRecord,
+  'floating-ip': () => ({ needs: requireListings({ 'dns-zone': true, 'dns-record': true }) }),
+  'volume-transfer': () => ({
+    exemption: { reason: 'offers a volume to another project', remedy: 'delete the transfer to have the volume deleted' },
+  }),
+  'key-pair': describeUsersOwn,
+  'application-credential': describeUsersOwn,
   // A key cannot be created again, and whatever it has encrypted is lost with it.
   secret: (listings, { id, purpose }) => {
     const isKey = listings.get('secret', id)?.secret_type === 'symmetric';
@@ -92,12 +104,28 @@ const ADDITIONS: Readonly<Record<string, (listings: Listings, resource: Resource
 export function addPurgeFacts(listings: Listings, resource: Resource): Resource {
   const addition = ADDITIONS[resource.kind]?.(listings, resource);
   if (!addition) return resource;
-  const { links = [], needs = [] } = addition;
+  const { links = resource.links, moreLinks = [], needs = [], ...facts } = addition;
+  return { ...resource, ...facts, links: [...links, ...moreLinks], needs: [...(resource.needs ?? []), ...needs] };
+}
+
+/** Without its claims, such a resource is kept even if the purge deletes the cluster that it was created for. */
+function describeUsersOwn(_listings: Listings, { container }: Resource): Addition {
+  const exemption = { reason: "belongs to the login's user, and not to the project" };
+  return container ? { exemption } : { exemption, claims: [], inherits: [] };
+}
+
+/**
+ * A record is part of its zone, and keeps the floating IPs that it points at, since anybody may get an address that has
+ * been released. A record that Neutron has published is deleted with its port or floating IP instead.
+ */
+function describeRecord(listings: Listings, { id, producer, links }: Resource): Addition {
+  if (producer === 'neutron')
+    return { links: links.map((link) => (link.relation === 'dies-with' ? { ...link, optional: true } : link)) };
+  const addresses = listFloatingIpKeys(listings, listings.get('dns-record', id) as RecordSet);
   return {
-    ...resource,
-    ...addition,
-    links: [...resource.links, ...links],
-    needs: [...(resource.needs ?? []), ...needs],
+    moreLinks: addresses.flatMap((to): Link[] =>
+      to.startsWith('floating-ip/') ? [{ relation: 'keeps', to, sameCluster: true }] : [],
+    ),
   };
 }
 
@@ -124,7 +152,7 @@ function describeImage(listings: Listings, image: Image, key: string): Addition 
   return {
     exemption: listings.get('image-member', image.id)?.exemption,
     holdsData: image.image_type === 'snapshot' || image.image_type === 'backup' || snapshots.length > 0,
-    links: [
+    moreLinks: [
       ...linkTo('uses', 'snapshot', snapshots),
       ...linkTo('uses', 'image', [image.kernel_id, image.ramdisk_id]),
       ...linkFrom('server', shelved, 'uses', key),

@@ -79,9 +79,8 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   );
   const listings = new Listings(cloud.projectId, found, refusals);
   const described = kinds.flatMap((kind) => kind.describe(listings));
+  for (const kind of kinds) kind.amend?.(listings, described);
   const resources = isPurge ? described.map((resource) => addPurgeFacts(listings, resource)) : described;
-  const resources = kinds.flatMap((kind) => kind.describe(listings));
-  for (const kind of kinds) kind.amend?.(listings, resources);
   const shares = kinds.flatMap((kind) => kind.describeServiceParts?.(listings) ?? []);
   const multiRegionKinds = kinds.flatMap(({ name, service }) => (cloud.api(service).isMultiRegion() ? name : []));
   // Ports count as a machine listing, because upstream Cluster API's servers are known only through their ports.
