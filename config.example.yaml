@@ -41,6 +41,10 @@ targets:
       #   select: ["ci-*", "prod-*"]
       #   olderThan: 24h
       #   kubeconfigs: [secrets/prod.kubeconfig]
+      ## Also delete old resources that belong to no cluster, whoever created them. Data is kept unless data is true.
+      # purge:
+      #   projects: [ci]
+      #   olderThan: 2d
 
   ## A target without a sweep block still works with audit, explain and destroy.
   # - name: azure-dev
