@@ -28,7 +28,9 @@ async function open({ entry, simulator, env, flags = [] }: MessyCloud, argv: str
   page.on('pageerror', (error) => errors.push(error.message));
   onTestFinished(() => page.close().then(() => expect(errors).toEqual([])));
   await page.goto(pathToFileURL(file).href);
-  await page.evaluate(() => document.querySelectorAll('#graphs details').forEach((one) => one.setAttribute('open', '')));
+  await page.evaluate(() =>
+    document.querySelectorAll('#graphs details').forEach((one) => one.setAttribute('open', '')),
+  );
   return { page, report: (await run('json')).json() };
 }
 
@@ -37,7 +39,8 @@ async function expectBoxesToListTheirOwn(page) {
   const boxes = await page.evaluate(() =>
     [...document.querySelectorAll('.node')].map((box: SVGElement) => {
       box.dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true }));
-      const readColumn = (name: string) => [...document.querySelectorAll(`#rows td.${name}`)].map((cell) => cell.textContent);
+      const readColumn = (name: string) =>
+        [...document.querySelectorAll(`#rows td.${name}`)].map((cell) => cell.textContent);
       const { kind, id } = box.dataset;
       const count = id ? 1 : parseInt(box.querySelector('b').textContent);
       return { kind, id, count, kinds: readColumn('kind'), names: readColumn('name') };
@@ -62,9 +65,13 @@ describe.each([
     expect(sections.slice(0, 2)).toEqual(['waste', 'to-do']);
     const { monthlyCost, resources } = report.waste;
     expect(await page.locator('.headline').innerText()).toContain(monthlyCost?.toFixed(2) ?? `${resources} resources`);
-    const inBars = await page.locator('.bar').evaluateAll((bars) => bars.flatMap(({ dataset }) => dataset.rows.split(' ')));
+    const inBars = await page
+      .locator('.bar')
+      .evaluateAll((bars) => bars.flatMap(({ dataset }) => dataset.rows.split(' ')));
     expect([inBars.length, new Set(inBars).size]).toEqual([resources, resources]);
-    expect(await page.locator('#to-do code').allTextContents()).toEqual(report.actions.flatMap(({ command }) => command ?? []));
+    expect(await page.locator('#to-do code').allTextContents()).toEqual(
+      report.actions.flatMap(({ command }) => command ?? []),
+    );
   });
 
   it("an audit has one row for each resource, and a graph's box lists exactly its own", async () => {
@@ -112,14 +119,17 @@ it('keeps its filters through Back and a reload', async () => {
 describe('a plan', () => {
   const planDestroy = (cluster: string, width?: number) => open(buildAzure(), ['destroy', cluster, '--dry-run'], width);
 
-  it.each([1280, 390])('starts with its date, what is blocked and the data that would be lost, at %i px', async (width) => {
-    const { page } = await planDestroy('review-88-t5n2w', width);
-    await expectReadable(page, 'plan-blocked');
-    expect(await page.locator('header .hint').innerText()).toContain(new Date().toISOString().slice(0, 10));
-    const [blocked, data] = await page.locator('section').allInnerTexts();
-    expect(blocked).toMatch(/^Blocked \(2\)[^]*CanNotDelete lock[^]*Remove the lock/);
-    expect(data).toMatch(/^Data that would be lost[^]*review88t5n2wsa/);
-  });
+  it.each([1280, 390])(
+    'starts with its date, what is blocked and the data that would be lost, at %i px',
+    async (width) => {
+      const { page } = await planDestroy('review-88-t5n2w', width);
+      await expectReadable(page, 'plan-blocked');
+      expect(await page.locator('header .hint').innerText()).toContain(new Date().toISOString().slice(0, 10));
+      const [blocked, data] = await page.locator('section').allInnerTexts();
+      expect(blocked).toMatch(/^Blocked \(2\)[^]*CanNotDelete lock[^]*Remove the lock/);
+      expect(data).toMatch(/^Data that would be lost[^]*review88t5n2wsa/);
+    },
+  );
 
   it.each([1280, 390])('tells deletes from detaches, and gives the size of its data, at %i px', async (width) => {
     const { page } = await open(buildOpenStack(), ['destroy', 'ci-4127-b4m9q', '--dry-run', ...PRICES], width);
@@ -137,7 +147,7 @@ describe('a plan', () => {
     [['destroy', 'ci-4127-b4m9q'], 'warn'],
     [['prune'], 'good'],
     [['prune', '--unowned', '--kind', 'floating-ip'], 'good'],
-    [['repair'], 'good'],
+    [['destroy', '--tag', 'stack=build'], 'bad'],
   ])('for %j is %s, and each box lists exactly its own resources', async (argv, mood) => {
     const { page, report } = await open(buildOpenStack(), [...argv, '--dry-run']);
     await expectReadable(page, `plan-${argv.slice(0, 2).join('-')}`);

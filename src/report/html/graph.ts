@@ -50,12 +50,8 @@ interface Grid {
 
 export function renderGraphSection(graphs: readonly ClusterGraph[], table: ResourceTable): Content {
   if (!graphs.length) return undefined;
-  const isTagging = graphs.some(({ resources }) => resources.some(({ action }) => action === 'tag'));
-  const legend = isTagging
-    ? 'Nothing is deleted, so the order does not matter.'
-    : 'Resources are deleted from left to right. A dashed arrow leads to a resource that is deleted with its parent, and a red arrow to one that is blocked.';
   return markup`<section id="graphs"><h2>Dependency graph${graphs.length > 1 && 's'}</h2>
-<p class="hint">${legend} Select a box to list its resources.</p>
+<p class="hint">Resources are deleted from left to right. A dashed arrow leads to a resource that is deleted with its parent, and a red arrow to one that is blocked. Select a box to list its resources.</p>
 <svg class="defs" aria-hidden="true"><defs>${['order', 'holds'].map(renderArrowhead)}</defs></svg>
 ${graphs.map((graph) => renderGraph(graph, table))}</section>`;
 }

@@ -95,7 +95,7 @@ function packRows(rows: readonly ResourceRow[]): object {
     row.ageSeconds ?? -1,
     row.monthlyCost ?? -1,
     ...FIELDS.map((field) => intern(row[field])),
-    intern(formatAge(row.ageSeconds)),
+    intern(row.ageSeconds === undefined ? '' : formatAge(row.ageSeconds)),
     intern(row.evidence?.join('; ')),
   ]);
   return { fields: [...FIELDS, 'age', 'evidence'], texts: Array.from(numbers.keys(), sanitizeLine), rows: packed };

@@ -26,8 +26,8 @@ code, .id { font-family: ui-monospace, monospace; font-size: 12px; overflow-wrap
 code { display: block; margin-top: 4px; padding: 6px 8px; border-radius: 6px; background: var(--page); white-space: pre-wrap; user-select: all; }
 .summary, .note { padding: 9px 14px; border-radius: 8px; background: var(--blue-fill); overflow-wrap: anywhere; }
 .summary { font-weight: 600; }
-.good, .badge.ok, .badge.running, .badge.deleted, .badge.detached, .badge.tagged { background: var(--green-fill); color: var(--green); }
-.badge.to-detach, .badge.to-tag { background: var(--blue-fill); color: var(--blue); }
+.good, .badge.ok, .badge.running, .badge.deleted, .badge.detached { background: var(--green-fill); color: var(--green); }
+.badge.to-detach { background: var(--blue-fill); color: var(--blue); }
 .warn, .badge.to-delete, .badge.waiting, .badge.leak, .badge.orphan, .badge.remains { background: var(--amber-fill); color: var(--amber); }
 .bad, .badge.failing, .badge.blocked, .badge.failed, .badge.held, .badge.left, .badge.unconfirmed, .badge.unknown { background: var(--red-fill); color: var(--red); }
 #totals { display: flex; flex-wrap: wrap; gap: 10px; margin: 12px 0 0; }

@@ -14,7 +14,7 @@ import { buildFailedListingTable, buildScannedTable, buildClusterTable, type Tab
 import { groupByAction, filterByState, listClusterReports, listNotes } from './entries.ts';
 import { PROBLEM_HEADINGS, tabulateDetachments } from './sections.ts';
 import { describeSaving, describeStakes, formatDataAtStake } from './stakes.ts';
-import { describeScope, findWords, formatSummary, formatTitle } from './words.ts';
+import { describeScope, formatSummary, formatTitle } from './words.ts';
 
 const MAX_BLOCKED_NAMED = 5;
 const MAX_CAUSES = 20;
@@ -123,19 +123,13 @@ function listTotals(report: Report): Total[] {
   const isPlan = report.type === 'plan';
   const { deleted, detached, remaining } = groupByAction(report);
   const unconfirmed = filterByState(report, 'unconfirmed').length;
-  const isTagging = findWords(report).tagHeadings !== undefined;
-  const changes = isTagging
-    ? [{ label: isPlan ? 'To tag' : 'Tagged', value: filterByState(report, 'planned', 'tagged').length }]
-    : [
-        { label: isPlan ? 'To delete' : 'Deleted', value: deleted.length },
-        { label: 'Of those, with data', value: sumData(deleted).count, alarming: true },
-        { label: isPlan ? 'To detach' : 'Detached', value: detached.length },
-      ];
   return [
-    ...changes,
+    { label: isPlan ? 'To delete' : 'Deleted', value: deleted.length },
+    { label: 'Of those, with data', value: sumData(deleted).count, alarming: true },
+    { label: isPlan ? 'To detach' : 'Detached', value: detached.length },
     ...(unconfirmed ? [{ label: 'Unconfirmed', value: unconfirmed, alarming: true }] : []),
     {
-      label: isTagging ? 'Skipped' : 'Kept',
+      label: 'Kept',
       value: new Set(filterByState(report, 'stays').map(({ key }) => key)).size,
     },
     { label: 'Blocked, postponed or failed', value: remaining.length, alarming: true },
@@ -162,7 +156,7 @@ function listRows(report: Report, target: string): ResourceRow[] {
       const named = { ...entry, host: host ? formatName(host) : entry.host };
       const row = toResourceRow(named, target, entry.cluster ?? report.cluster);
       const cost = entry.host === undefined ? formatCostCell(entry, report.cost?.currency) : undefined;
-      const notes = [entry.mark && `tag ${entry.mark}`, entry.dataGb !== undefined && `${entry.dataGb} GB`, row.note];
+      const notes = [entry.dataGb !== undefined && `${entry.dataGb} GB`, row.note];
       return { ...row, key: entry.key, cost, state: formatState(entry), note: notes.filter(Boolean).join('; ') };
     });
 }

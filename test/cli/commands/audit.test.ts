@@ -166,13 +166,16 @@ describe('the command of a leak', () => {
     expect(cloud.keys().filter((key) => key.includes('dead'))).toEqual([`volume/${DEAD}-backup`]);
   });
 
-  it.each(['text', 'json', 'csv', 'markdown', 'html'])(
-    'warns in %s that it takes a running cluster',
-    async (format) => {
-      const { stdout } = await text(tenant(), ['audit', '--cluster-id', LIVE, '--format', format]);
-      expect(stdout).toContain('destroys the whole cluster and not only the listed resources');
-    },
-  );
+  it.each(['json', 'csv'])('warns in %s that it takes a running cluster', async (format) => {
+    const { stdout } = await text(tenant(), ['audit', '--cluster-id', LIVE, '--format', format]);
+    expect(stdout).toContain('destroys the whole cluster and not only the listed resources');
+  });
+
+  it.each(['text', 'markdown', 'html'])('is left out of %s if it would take a running cluster', async (format) => {
+    const { stdout } = await text(tenant(), ['audit', '--cluster-id', LIVE, '--format', format]);
+    expect(stdout).toContain('No command is suggested for port worker-0');
+    expect(stdout).not.toContain('cloudreap destroy');
+  });
 
   it("warns that a controller's name may be a live cluster's", async () => {
     const claims = [{ cluster: 'prod', strength: 'mark', evidence: 'metadata', nameKind: 'controller' }];
