@@ -2,11 +2,10 @@ import { CloudError, type Session, startLifetime } from 'cloudreap/plugin';
 import type { Login, Project } from './auth/types.ts';
 import { Api } from './client/api.ts';
 import { ProjectLister, type SharedListings } from './client/project-lister.ts';
-import type { Scope } from './client/records.ts';
 import type { Service } from './client/services.ts';
 import type { Cloud } from './scan/context.ts';
 import { listQuotaSources } from './scan/quotas.ts';
-import { kinds, scan } from './scan/scan.ts';
+import { kinds, scan, type ScanMemory } from './scan/scan.ts';
 
 /** The state that an admin's sessions share when they cover all projects. */
 export interface SharedState {
@@ -24,7 +23,7 @@ export function createSession(
   project: Project = { id: login.projectId, name: login.projectName },
   shared?: SharedState,
 ): Session {
-  const sizes = new Map<Scope, number>();
+  const memory: ScanMemory = { sizes: new Map(), lastListings: new Map() };
   const life = startLifetime();
   const isAdminInOtherProject = project.id !== login.projectId;
   const apis = shared?.apis ?? new Map<Service, Api>();
@@ -41,7 +40,7 @@ export function createSession(
       apis.set(service, api);
       return api;
     },
-    countRecords: (scope) => sizes.get(scope) ?? 0,
+    countRecords: (scope) => memory.sizes.get(scope) ?? 0,
   };
   const region = login.region ? `, region ${login.region}` : '';
   return {
@@ -57,7 +56,7 @@ export function createSession(
       systemTags,
       ...actions(cloud.api(service), cloud),
     })),
-    scan: (request) => scan(cloud, sizes, request),
+    scan: (request) => scan(cloud, memory, request),
     quotas: () => listQuotaSources(cloud),
     close: async () => life.end(),
   };

@@ -64,6 +64,8 @@ export class Target {
   readonly #queues = new Map<string, PQueue>();
   readonly #deletions = new Map<Kind, Deletions>();
   readonly #sharedScan = shareRead(() => this.#scan());
+  /** Whether one of the callers that wait for the next scan needs more than an interim one. */
+  #needsFullScan = false;
 
   constructor(options: TargetOptions) {
     const { provider, name, session, skip = [] } = options;
@@ -75,8 +77,12 @@ export class Target {
     this.#kinds = new Map(session.kinds.map((kind) => [kind.name, kind]));
   }
 
-  /** Returns a scan that starts after this call. Callers that wait at the same time share one scan. */
-  scan(signal: AbortSignal): Promise<InventoryIndex> {
+  /**
+   * Returns a scan that starts after this call. Callers that wait at the same time share one scan. For `isInterim`, see
+   * `ScanRequest`.
+   */
+  scan(signal: AbortSignal, { isInterim = false } = {}): Promise<InventoryIndex> {
+    this.#needsFullScan ||= !isInterim;
     return untilAborted(this.#sharedScan(), signal);
   }
 
@@ -163,7 +169,9 @@ export class Target {
   }
 
   async #scan(): Promise<InventoryIndex> {
-    const found = await this.#options.session.scan(this.request(this.#life.signal));
+    const isInterim = !this.#needsFullScan;
+    this.#needsFullScan = false;
+    const found = await this.#options.session.scan({ ...this.request(this.#life.signal), isInterim });
     checkScopes(this.description.provider, found, this.skipped.length > 0);
     checkClaims(this.description.provider, found);
     const gaps = found.gaps.map((gap) => ({ ...gap, message: this.redact(gap.message) }));

@@ -169,6 +169,11 @@ export interface ScanRequest {
   history?: History;
   /** The clusters that the command names, if there are several. */
   clusters?: readonly string[];
+  /**
+   * The scan only checks whether what a teardown has planned to delete has become protected or used. No plan is made
+   * from it, so it may reuse an earlier listing that cannot show such a change.
+   */
+  isInterim?: boolean;
 }
 
 /**

@@ -36,6 +36,10 @@ const MARKS = {
     'kubernetes-cluster',
     'rancher',
     'kubespray',
+    'shoot--',
+    'heritage=',
+    'prow_cluster_name',
+    'magnum cluster',
   ],
   azure: [
     'kubernetes.io_cluster',

@@ -21,6 +21,7 @@ export const applicationCredential: OpenStackKind = {
   reportsIdle: true,
   lists: { 'application-credential': list },
   ifRefused: "a cluster's application credential may be left behind. Use --skip identity to accept that",
+  reusesListing: 'always',
   describe: (listings) =>
     listings.all('application-credential').map((record) => {
       const resource = describe(record);

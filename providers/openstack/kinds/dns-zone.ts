@@ -14,6 +14,7 @@ export const dnsZone: OpenStackKind = {
   service: 'dns',
   lists: { 'dns-zone': (scan) => listDns(scan, 'zones') },
   ifRefused: IF_DNS_REFUSED,
+  reusesListing: 'if-empty',
   describe: (listings) =>
     listings
       .all('dns-zone')

@@ -22,6 +22,7 @@ export const keyPair: OpenStackKind = {
       cloud.lister.isAdminInOtherProject ? undefined : listByMarker(api, KEY_PAIRS, signal),
   },
   ifRefused: "a cluster's key pair may be left behind",
+  reusesListing: 'always',
   describe: (listings) => listings.all('key-pair').map((record) => describe(listings, record)),
   actions: (api) => ({
     // A key pair cannot be changed, so the claims from the scan still apply.

@@ -15,6 +15,7 @@ export const shareNetwork: OpenStackKind<ShareNetwork> = {
   service: 'shared-file-system',
   lists: { 'share-network': ({ api, cloud, signal }) => cloud.lister.listOwn(api, SHARE_NETWORKS, signal) },
   ifRefused: "a share network on a cluster's subnet may be left behind",
+  reusesListing: 'if-empty',
   describe: (listings) =>
     listings.all('share-network').map((record) => ({
       ...describe(record),

@@ -50,6 +50,7 @@ export const stack: OpenStackKind = {
   lists: { stack: list },
   ifRefused:
     "a cluster's stack may be left behind, and its parts deleted directly. Use --skip orchestration to accept that",
+  reusesListing: 'if-empty',
   describe: (listings) => listings.all('stack').map((record) => describe(listings, record)),
   amend,
   actions: (api) => ({

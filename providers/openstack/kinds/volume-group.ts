@@ -33,6 +33,7 @@ export const volumeGroup: OpenStackKind<Data> = {
   service: 'block-storage',
   lists: { 'volume-group': list },
   ifRefused: 'a volume that is in a group cannot be deleted',
+  reusesListing: 'if-empty',
   describe: (listings) => listings.all('volume-group').map((record) => describe(listings, record)),
   actions: (api) => ({
     unguarded: true,

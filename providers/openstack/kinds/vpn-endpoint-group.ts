@@ -16,6 +16,7 @@ export const vpnEndpointGroup: OpenStackKind = {
   service: 'network',
   lists: { 'vpn-endpoint-group': (scan) => listVpn(scan, GROUPS) },
   ifRefused: IF_VPN_REFUSED,
+  reusesListing: 'if-empty',
   describe: (listings) => listings.all('vpn-endpoint-group').map((record) => describe(listings, record)),
   actions: (api) => createVpnActions(api, GROUPS),
 };

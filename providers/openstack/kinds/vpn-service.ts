@@ -14,6 +14,7 @@ export const vpnService: OpenStackKind = {
   service: 'network',
   lists: { 'vpn-service': (scan) => listVpn(scan, SERVICES) },
   ifRefused: IF_VPN_REFUSED,
+  reusesListing: 'if-empty',
   describe: (listings) => listings.all('vpn-service').map((record) => describe(listings, record)),
   amend: adoptTransitSubnets,
   actions: (api) => createVpnActions(api, SERVICES),

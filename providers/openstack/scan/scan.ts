@@ -25,16 +25,28 @@ const INSTALLER_KINDS = [
   'volume',
 ];
 
+const REUSED_SCOPES = new Set(
+  kinds.flatMap(({ lists = {}, reusesListing }) => (reusesListing ? Object.keys(lists) : [])),
+);
+
+/** What a session remembers from its last scan. */
+export interface ScanMemory {
+  sizes: Map<Scope, number>;
+  /** The listings that an interim scan may reuse. One that failed is undefined. */
+  lastListings: Map<Scope, readonly BaseRecord[] | undefined>;
+}
+
 /**
  * Lists all kinds concurrently and without tag filters. A cloud may ignore a filter, and resources that belong to no
  * cluster affect the plan too.
  */
-export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: ScanRequest): Promise<Inventory> {
+export async function scan(cloud: Cloud, memory: ScanMemory, request: ScanRequest): Promise<Inventory> {
+  const { sizes, lastListings } = memory;
   const log = new ScanLog(request);
   const reads = new Map<Scope, Promise<readonly BaseRecord[] | undefined>>();
   const refusals = new Set<Scope>();
   const awaitListing = (async (scope: Scope) => (await reads.get(scope)) ?? []) as Scan['awaitListing'];
-  for (const { service, lists = {}, ifRefused } of kinds) {
+  for (const { service, lists = {}, ifRefused, reusesListing } of kinds) {
     const api = cloud.api(service);
     for (const [scope, list] of Object.entries(lists)) {
       const reportIncomplete = (message: string): void => log.addGap({ service, scope, message });
@@ -58,10 +70,14 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
         reportRefusal(`this login cannot list ${scope} (${error.message}), so ${ifRefused}`);
         return undefined;
       };
+      const last = lastListings.get(scope as Scope);
+      const isReusable = reusesListing === 'always' || (reusesListing === 'if-empty' && !last?.length);
+      const readOrReuse = async (): Promise<readonly BaseRecord[] | undefined> =>
+        request.isInterim && last && isReusable ? last : read().catch(tolerateRefusal);
       // Each listing starts only after this loop, so that every listing that it may wait for is already registered.
       reads.set(
         scope as Scope,
-        Promise.resolve().then(() => log.read(service, scope, () => read().catch(tolerateRefusal))),
+        Promise.resolve().then(() => log.read(service, scope, readOrReuse)),
       );
     }
   }
@@ -69,6 +85,7 @@ export async function scan(cloud: Cloud, sizes: Map<Scope, number>, request: Sca
   await Promise.all(
     [...reads].map(async ([scope, read]) => {
       const records = await read;
+      if (REUSED_SCOPES.has(scope)) lastListings.set(scope, records);
       if (!records) return;
       found.set(scope, records);
       sizes.set(scope, records.length);

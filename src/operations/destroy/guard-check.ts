@@ -105,7 +105,7 @@ export class GuardCheck {
    */
   async #check(plan: Plan, signal: AbortSignal): Promise<string | undefined> {
     try {
-      const inventory = await this.#target.scan(signal);
+      const inventory = await this.#target.scan(signal, { isInterim: true });
       const known = new Set(plan.ownership.inventory.gaps.map(({ scope }) => scope));
       const gap = inventory.gaps.find(({ scope }) => !known.has(scope));
       if (gap) return `could not list ${gap.scope}: ${gap.message}`;

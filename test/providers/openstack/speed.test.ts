@@ -43,3 +43,16 @@ it('a revision that moves between a fresh read and the delete costs no further s
     });
   expect(await countScans(2)).toBe(await countScans(0));
 });
+
+it('the checks during a teardown do not list again what was empty or cannot change', () =>
+  onVirtualClock(async () => {
+    const cloud = new SimulatedOpenStack();
+    seedCluster(cloud.seed(), A);
+    const front = new Front(cloud);
+    await destroy(cloud, front, '--yes');
+    const count = (pattern: RegExp) => front.log.filter(({ url }) => pattern.test(url.pathname)).length;
+    const rare =
+      /(zones|stacks|credentials|keypairs|share-networks.detail|\/groups.detail|vpnservices|endpoint-groups)$/;
+    expect(count(/subnetpools$/), 'the scans').toBeGreaterThan(2);
+    expect([count(rare), count(/extensions$/)], 'eight listings, to plan and to verify').toEqual([16, 1]);
+  }));

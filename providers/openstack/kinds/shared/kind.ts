@@ -40,6 +40,11 @@ export interface OpenStackKind<Data = unknown> {
    * these words about its consequence.
    */
   ifRefused?: string;
+  /**
+   * Says when an interim scan may reuse the kind's last listing. Use `always` if its resources cannot be changed, and
+   * `if-empty` if a new one cannot protect a cluster.
+   */
+  reusesListing?: 'always' | 'if-empty';
   describe(listings: Listings): Resource<Data>[];
   /** Adds what this kind's listings show about resources of other kinds, once all of them have been described. */
   amend?(listings: Listings, resources: readonly Resource[]): void;

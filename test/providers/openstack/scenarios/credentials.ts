@@ -91,6 +91,15 @@ export const credentials: Scenario[] = [
     },
   },
   {
+    name: "key pairs: a Gardener shoot's goes, and that of a shoot with a longer name stays",
+    simulatorOnly: SLOWER,
+    cluster: 'shoot--web--shop',
+    async build({ gone, kept }) {
+      await gone.keyPair('shoot--web--shop');
+      await kept.keyPair('shoot--web--shop-2');
+    },
+  },
+  {
     name: "key pairs: a Rancher node's goes with its server, and one that is only named like the cluster stays",
     simulatorOnly: SLOWER,
     async build({ gone, kept }) {
