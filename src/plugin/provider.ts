@@ -201,6 +201,11 @@ export interface ScanRequest {
    * resources that a purge covers, resolve a `doubtful` date if a further read can do that.
    */
   needsAges?: boolean;
+  /**
+   * The scan only checks whether what a teardown has planned to delete has become protected or used. No plan is made
+   * from it, so it may reuse an earlier listing that cannot show such a change.
+   */
+  isInterim?: boolean;
 }
 
 /**

@@ -41,7 +41,7 @@ const PARTS = [
 beforeAll(() =>
   Promise.all([
     ...[openstack, azure, vsphere].map((entry) => entry.load()),
-    ...['audit', 'destroy', 'prune', 'repair'].map((name) => import(`../../src/cli/commands/${name}/run.ts`)),
+    ...['audit', 'destroy', 'prune', 'purge', 'repair'].map((name) => import(`../../src/cli/commands/${name}/run.ts`)),
     import('../../src/cli/context.ts'),
   ]),
 );
@@ -128,6 +128,18 @@ async function checkAction(build: Build, action) {
   if (action.type === 'repair') expect(changed.length, story).toBe(effect.tag.length);
 }
 
+/** A purge is suggested as a dry run. Without that flag, it deletes the resources that it names, and their parts. */
+async function checkPurge(build: Build, { command, resources }) {
+  expect(await paste(build, command)).toMatchObject({ code: 0, gone: [], changed: [] });
+  const { code, result, gone, listKeys } = await paste(build, command.replace(' --dry-run', ''));
+  const named = splitCommand(command).filter((_, index, words) => words[index - 1] === '--only');
+  const removed = result.resources.filter(({ state }) => state === 'deleted' || state === 'detached');
+  const whole = removed.filter(({ evidence }) => !/^it (is part of|connects)/.test(evidence[0]));
+  expect({ code, gone }, command).toEqual({ code: 0, gone: listKeys(removed) });
+  expect(named).toEqual(expect.arrayContaining(whole.map(({ id }) => id)));
+  expect(removed.map(({ key }) => key)).toEqual(expect.arrayContaining(resources.map(({ key }) => key)));
+}
+
 /** CSV and JSON also give the destroy of each cluster that is alive. Its words are a warning, and its list of resources. */
 async function checkClusterCommand(build: Build, { command, caution, resources }) {
   const { gone, listKeys } = await paste(build, command);
@@ -136,16 +148,16 @@ async function checkClusterCommand(build: Build, { command, caution, resources }
 }
 
 describe.each([
-  ['OpenStack', buildOpenStack, ['idle', 'leftovers', 'orphans', 'repair', 'review', 'stopped', 'suspected']],
-  ['Azure', buildAzure, ['idle', 'leftovers', 'orphans', 'review', 'stopped', 'suspected']],
+  ['OpenStack', buildOpenStack, ['idle', 'leftovers', 'orphans', 'purge', 'repair', 'stopped', 'suspected']],
+  ['Azure', buildAzure, ['idle', 'leftovers', 'orphans', 'purge', 'stopped', 'suspected']],
   ['vSphere', buildVSphere, ['idle', 'leftovers', 'repair', 'review', 'stopped']],
 ])('the commands that an audit prints on %s', (_name, build, types) => {
   it('do what the report says, in every format', async () => {
     const report = await audit(build);
     const actions = report.actions.filter(({ command }) => command);
     expect([...new Set(report.actions.map(({ type }) => type))].sort()).toEqual(types);
-    expect(actions.map(({ effect }) => effect.outcome)).toContain('blocked');
-    for (const action of actions) await checkAction(build, action);
+    expect(actions.map(({ effect }) => effect?.outcome)).toContain('blocked');
+    for (const action of actions) await (action.type === 'purge' ? checkPurge : checkAction)(build, action);
 
     const commands = new Set(actions.map(({ command }) => command));
     const alive = report.clusters.filter(({ command }) => command && !commands.has(command));

@@ -23,7 +23,7 @@ declare module '../client/records.ts' {
   }
 }
 
-export const PURGE_LISTINGS: readonly Pick<OpenStackKind, 'service' | 'lists' | 'ifRefused'>[] = [
+export const PURGE_LISTINGS: readonly Pick<OpenStackKind, 'service' | 'lists' | 'ifRefused' | 'reusesListing'>[] = [
   { service: 'network', lists: { 'rbac-policy': listRbacSharings, 'foreign-gateway': listForeignGateways } },
   { service: 'image', lists: { 'image-member': listImageSharings } },
 ];
