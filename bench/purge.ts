@@ -24,8 +24,7 @@ function runClient(argv: string[], env: Record<string, string> = {}) {
   });
 }
 
-const projectCleanup: Remover = (_backend, { env }) =>
-  runClient(['project', 'cleanup', '--auth-project'], env);
+const projectCleanup: Remover = (_backend, { env }) => runClient(['project', 'cleanup', '--auth-project'], env);
 
 async function lacksClient(): Promise<string | undefined> {
   const hasClient = await runClient(['--version']).then(Boolean, () => false);
@@ -46,6 +45,11 @@ export const labPurge: Part = {
 
     const client = await timed(plainProject, projectCleanup, { mayLeave: true });
     const result = `its time; it sent ${client.log.length} requests and left ${client.left} resources`;
-    yield { name: 'plain-project: time beside `openstack project cleanup`', ...time, limit: client.seconds, basis: result };
+    yield {
+      name: 'plain-project: time beside `openstack project cleanup`',
+      ...time,
+      limit: client.seconds,
+      basis: result,
+    };
   },
 };

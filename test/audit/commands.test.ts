@@ -128,10 +128,10 @@ async function checkAction(build: Build, action) {
   if (action.type === 'repair') expect(changed.length, story).toBe(effect.tag.length);
 }
 
-/** A purge is suggested as a dry run. Without that flag, it deletes the resources that it names, and their parts. */
+/** A purge is suggested as a dry run. With `--yes` instead, it deletes the resources that it names, and their parts. */
 async function checkPurge(build: Build, { command, resources }) {
   expect(await paste(build, command)).toMatchObject({ code: 0, gone: [], changed: [] });
-  const { code, result, gone, listKeys } = await paste(build, command.replace(' --dry-run', ''));
+  const { code, result, gone, listKeys } = await paste(build, command.replace('--dry-run', '--yes'));
   const named = splitCommand(command).filter((_, index, words) => words[index - 1] === '--only');
   const removed = result.resources.filter(({ state }) => state === 'deleted' || state === 'detached');
   const whole = removed.filter(({ evidence }) => !/^it (is part of|connects)/.test(evidence[0]));

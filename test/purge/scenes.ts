@@ -112,7 +112,11 @@ export const SCENES: Record<string, Scene> = {
   'stacks, zones, VPNs, share networks and volume groups are deleted, and what belongs to the user is kept': {
     flags: EVERYTHING,
     async build({ gone, kept }) {
-      const [network, zone, group] = await Promise.all([gone.routedNetwork('web'), gone.zone(), gone.volumeGroup('db')]);
+      const [network, zone, group] = await Promise.all([
+        gone.routedNetwork('web'),
+        gone.zone(),
+        gone.volumeGroup('db'),
+      ]);
       await gone.record(zone, 'www', 'A', [(await gone.floatingIp()).floating_ip_address]);
       await gone.vpnService('office', network.router);
       await gone.vpnEndpointGroup('local', 'subnet', [network.subnet.id]);

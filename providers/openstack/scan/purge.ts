@@ -82,7 +82,10 @@ const ADDITIONS: Readonly<Record<string, (listings: Listings, resource: Resource
   'dns-record': describeRecord,
   'floating-ip': () => ({ needs: requireListings({ 'dns-zone': true, 'dns-record': true }) }),
   'volume-transfer': () => ({
-    exemption: { reason: 'offers a volume to another project', remedy: 'delete the transfer to have the volume deleted' },
+    exemption: {
+      reason: 'offers a volume to another project',
+      remedy: 'delete the transfer to have the volume deleted',
+    },
   }),
   'key-pair': describeUsersOwn,
   'application-credential': describeUsersOwn,
