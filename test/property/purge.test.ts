@@ -60,7 +60,8 @@ async function build(site: Site, { olderThan, data, states, things, clusters }) 
   }
   const picks = [
     ...site.names,
-    ...['--older-than', olderThan ? `${olderThan}h` : '0'],
+    '--older-than',
+    olderThan ? `${olderThan}h` : '0',
     ...(data ? ['--data'] : []),
     ...(states ? ['--state', states.join()] : []),
   ];
