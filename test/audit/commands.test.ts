@@ -143,7 +143,7 @@ describe.each([
   it('do what the report says, in every format', async () => {
     const report = await audit(build);
     const actions = report.actions.filter(({ command }) => command);
-    expect([...new Set(report.actions.map(({ type }) => type))].sort()).toEqual(types);
+    expect(new Set(report.actions.map(({ type }) => type))).toEqual(new Set(types));
     expect(actions.map(({ effect }) => effect.outcome)).toContain('blocked');
     for (const action of actions) await checkAction(build, action);
 
