@@ -53,7 +53,10 @@ function describe(listings: Listings, address: FloatingIp, portId: string): Reso
     ],
     links: [
       ...linkTo('dies-with', 'floating-ip', [address.id]),
-      ...linkTo('dies-with', 'port', [portId]),
+      // If a port's deletion ends the association, Neutron also withdraws the floating IP's own DNS record, and from then
+      // on fails to delete that floating IP. See `disassociate_floatingips` in
+      // https://github.com/openstack/neutron/blob/stable/2025.1/neutron/db/l3_db.py
+      ...linkTo(address.dns_name || port?.dns_name ? 'uses' : 'dies-with', 'port', [portId]),
       ...linkFrom(
         'port',
         [portId],

@@ -86,8 +86,8 @@ function describe(listings: Listings, record: RecordSet): Resource<Data> {
       ...(ownerRecord?.subjects ?? [])
         .flatMap((subject) => listFloatingIpKeys(listings, subject))
         .map((to): Link => ({ relation: 'precedes', to })),
-      // Neutron removes the record with its port or floating IP. It gives up if the record is already gone, and then
-      // leaves the PTR record behind. So the record comes second, and is deleted here only if Neutron has failed to.
+      // Neutron removes the record with its port or floating IP. Older releases give up if it is already gone, and
+      // leave the PTR record behind. So the record comes second, and is deleted here only if Neutron has failed to.
       ...(publisher
         ? [
             { relation: 'uses' as const, from: publisher, to: resource.key },

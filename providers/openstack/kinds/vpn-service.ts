@@ -53,7 +53,8 @@ function adoptTransitSubnets(listings: Listings, resources: readonly Resource[])
     for (const id of listInterfaces(listings, router, subnets)) parents.set(resourceKey('router-interface', id), ids);
   }
   for (const resource of parents.size ? resources : []) {
-    const services = parents.get(resource.key);
+    // The driver also adds a route through that interface for each connection's peer, and removes it again.
+    const services = parents.get(resource.kind === 'route' ? (resource.inherits?.[0]?.from[0] ?? '') : resource.key);
     if (services) Object.assign(resource, { automatic: true, links: linkTo('dies-with', 'vpn-service', services) });
   }
 }

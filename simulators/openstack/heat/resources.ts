@@ -43,7 +43,7 @@ const routerInterface: ResourceType = {
   create(cloud, _project, properties) {
     const router = cloud.tables.router.get(String(properties.router));
     if (router) addInterface(cloud, router, { subnet_id: String(properties.subnet) });
-    return `${properties.router}:subnet_id=${properties.subnet}`;
+    return `${String(properties.router)}:subnet_id=${String(properties.subnet)}`;
   },
   remove(cloud, id) {
     const [routerId = '', subnet] = id.split(':subnet_id=');

@@ -1,7 +1,7 @@
 import { pick, refuse } from '../api.ts';
 import type { Cloud } from '../cloud.ts';
 import type { FixedIp, Input, Port } from '../model.ts';
-import { publishPort, withdrawPort } from './dns.ts';
+import { publishPort, withdrawAddress, withdrawPort } from './dns.ts';
 import { deletePortForwarding, updateFloatingIp } from './floating-ips.ts';
 import { addPort, type PortInput } from './port-rows.ts';
 import { requireExisting, revise } from './rows.ts';
@@ -46,7 +46,11 @@ export function deletePort(cloud: Cloud, port: Port): void {
     const reason = `has device owner ${port.device_owner}`;
     refuse(409, `Port ${port.id} cannot be deleted directly via the port API: ${reason}.`, 'ServicePortInUse');
   }
-  for (const address of floatingIp.by('port_id', port.id)) updateFloatingIp(cloud, address, { port_id: null });
+  for (const address of floatingIp.by('port_id', port.id)) {
+    // Unlike an update of the floating IP, this also withdraws a record that is under the floating IP's own name.
+    withdrawAddress(cloud, address);
+    updateFloatingIp(cloud, address, { port_id: null });
+  }
   for (const forwarding of portForwarding.by('internal_port_id', port.id)) deletePortForwarding(cloud, forwarding);
   withdrawPort(cloud, port);
   cloud.tables.port.delete(port);

@@ -4,7 +4,7 @@ import type { Cloud } from '../cloud.ts';
 import type * as M from '../model.ts';
 import { createCollectionRoutes } from './collection.ts';
 import { createSubnet, deleteNetwork } from './networks.ts';
-import { addInterface } from './routers.ts';
+import { addInterface, updateRouter } from './routers.ts';
 import { createNeutronRow, requireExisting } from './rows.ts';
 import { listServices } from './vpn-checks.ts';
 
@@ -48,6 +48,26 @@ function deleteService(cloud: Cloud, row: M.VpnService): void {
   deleteNetwork(cloud, requireExisting(network.get(transit.network_id), 'Network', transit.network_id));
 }
 
+function createConnection(cloud: Cloud, project: string, input: M.Input<M.VpnConnection, 'vpnservice_id'>): M.VpnConnection {
+  const { vpnservice_id, local_ep_group_id = null, peer_ep_group_id = null } = input;
+  const row = { ...createNeutronRow(cloud, project, input), vpnservice_id, local_ep_group_id, peer_ep_group_id };
+  updatePeerRoutes(cloud, cloud.tables.vpnConnection.add(row));
+  return row;
+}
+
+/** OVN's driver routes the peers of a service's connections through the transit subnet. */
+function updatePeerRoutes(cloud: Cloud, { vpnservice_id: service }: M.VpnConnection): void {
+  const { vpnConnection, vpnEndpointGroup, vpnService, router: routers } = cloud.tables;
+  const router = routers.get(vpnService.get(service)?.router_id);
+  if (!router || cloud.settings.trunkRule !== 'ovn') return;
+  const nexthop = '169.254.0.2';
+  const peers = vpnConnection
+    .all()
+    .flatMap((one) => (one.vpnservice_id === service && vpnEndpointGroup.get(one.peer_ep_group_id)?.endpoints) || []);
+  const others = router.routes.filter((route) => route.nexthop !== nexthop);
+  updateRouter(cloud, router, { routes: [...others, ...peers.map((destination) => ({ destination, nexthop }))] });
+}
+
 function createPolicyRoutes(key: string): Record<string, Handler> {
   return createCollectionRoutes({
     ...common,
@@ -77,14 +97,11 @@ export const vpnRoutes: Record<string, Handler> = {
     key: 'ipsec_site_connection',
     title: 'IPsecSiteConnection',
     table: (cloud) => cloud.tables.vpnConnection,
-    create: (cloud, project, input: M.Input<M.VpnConnection, 'vpnservice_id'>) =>
-      cloud.tables.vpnConnection.add({
-        ...createNeutronRow(cloud, project, input),
-        vpnservice_id: input.vpnservice_id,
-        local_ep_group_id: input.local_ep_group_id ?? null,
-        peer_ep_group_id: input.peer_ep_group_id ?? null,
-      }),
-    remove: (cloud, row) => cloud.tables.vpnConnection.delete(row),
+    create: createConnection,
+    remove(cloud, row) {
+      cloud.tables.vpnConnection.delete(row);
+      updatePeerRoutes(cloud, row);
+    },
   }),
   ...createCollectionRoutes({
     ...common,

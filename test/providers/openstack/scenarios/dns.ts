@@ -52,6 +52,9 @@ export const dns: Scenario[] = [
       const borrowed = kept.claim(await kept.floatingIp(port), { port_id: null });
       await kept.floatingIp(undefined, { ...installerFields(B), ...named('theirs') });
       await gone.port(`${A}-storage-port`, direct, { ...installerFields(A), ...named('storage') });
+      const apiPort = await gone.port(`${A}-api-port`, network, installerFields(A));
+      kept.claim(await kept.floatingIp(apiPort, named('users-own')), { port_id: null });
+      await kept.published(zone, 'users-own');
       const records = await Promise.all(['api', 'apps', 'storage'].map((name) => gone.published(zone, name)));
       const suspected = [
         await kept.record(zone, 'by-hand', 'A', [address.floating_ip_address]),

@@ -115,8 +115,10 @@ export const holders: Scenario[] = [
         ],
         verdicts: { inherited: [vpn, local, connection, withSubnet] },
         untouched: vpn.transit,
-        verify: ({ log }) =>
-          expect(log.filter(({ body }) => vpn.transit.some(({ id }) => body.includes(id)))).toEqual([]),
+        verify({ log }) {
+          const changes = log.filter(({ write, url }) => write && /routers\/.+\//.test(url.pathname));
+          expect(changes, "only the cluster's two subnets are detached, and no route is removed").toHaveLength(2);
+        },
       };
     },
   },

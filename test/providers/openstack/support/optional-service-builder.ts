@@ -75,7 +75,9 @@ export class OptionalServiceBuilder extends Builder {
   async credential(name: string, fields?: Fields): Promise<Item> {
     const path = `/users/${this.session.userId}/application_credentials`;
     const body = { application_credential: { name, ...fields } };
-    const { application_credential: made } = await this.session.call('identity', 'POST', path, body);
+    // A Keystone that runs in several threads sometimes takes the roles from another request's token, and refuses them.
+    const create = async () => (await this.session.attempt('identity', 'POST', path, body)).json.application_credential;
+    const made = await until(`the credential ${name} to be created`, create, 60);
     const env = (authUrl: string) => ({
       OS_AUTH_URL: authUrl,
       OS_AUTH_TYPE: 'v3applicationcredential',
