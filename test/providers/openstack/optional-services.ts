@@ -72,10 +72,9 @@ export const optionalServiceCases: Record<string, (backend: Backend) => Promise<
       'volume-group idle',
       'vpn-endpoint-group idle',
     ]);
-    await command(['prune', '--unowned', '--kind', 'port', '--older-than', '0', '--yes'], {
-      env: member.env(backend.authUrl),
-      providers: [backend.provider],
-    });
+    await pause(2000);
+    const { resources } = await run(backend, member, 'prune', '--unowned', '--kind', 'port', '--older-than', '0', '--yes');
+    expect(resources).toMatchObject([{ name: 'spare', reason: expect.stringContaining('stack used') }]);
     expect((await inventory(member)).has(parts.spare.id)).toBe(true);
   },
 
