@@ -153,7 +153,7 @@ export function take<T>(rows: Iterable<T>, wanted: (row: T) => boolean, limit: n
 }
 
 export function buildLink(
-  { request }: Call,
+  { request }: Pick<Call, 'request'>,
   rel: string,
   changes: Record<string, string>,
 ): { rel: string; href: string } {

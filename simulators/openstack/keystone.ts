@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { json, type SimReply, type SimRequest } from '../shared/server.ts';
-import { parseBody, type Refusal, refuse, type TokenUser } from './api.ts';
+import { buildLink, parseBody, parseWholeNumber, type Refusal, refuse, type TokenUser } from './api.ts';
 import type { Cloud } from './cloud.ts';
 import type { Service } from './settings.ts';
 
@@ -144,7 +144,7 @@ export class Keystone {
       case 'GET /v3/projects':
         if (!this.caller(request).admin)
           refuse(403, 'You are not authorized to perform the requested action: identity:list_projects.');
-        return json(200, { projects: [...this.users.values()].map(({ project }) => project), links: { next: null } });
+        return this.#listAllProjects(request);
       default:
         return refuse(404, 'The resource could not be found.');
     }
@@ -157,6 +157,23 @@ export class Keystone {
 
   #listProjects(user: User): Project[] {
     return [user.project, ...user.guestIn];
+  }
+
+  /** From 2025.1, a list ends at the page size, and only a request that has a limit is told that there is more. */
+  #listAllProjects(request: SimRequest): SimReply {
+    const { release, maxPage } = this.#cloud.settings;
+    const all = [...this.users.values()].map(({ project }) => project);
+    if (release === 'zed') return json(200, { projects: all, links: { next: null } });
+    const query = request.url.searchParams;
+    const marker = query.get('marker');
+    const start = all.findIndex(({ id }) => id === marker) + 1;
+    if (marker && !start) refuse(404, `Marker ${marker} could not be found.`);
+    const limit = parseWholeNumber(query, 'limit');
+    const projects = all.slice(start, start + Math.min(limit || maxPage, maxPage));
+    const last = projects.at(-1);
+    if (!limit || !last || last === all.at(-1)) return json(200, { projects, links: { next: null } });
+    const next = buildLink({ request }, 'next', { marker: last.id }).href;
+    return json(200, { projects, links: { next }, truncated: true });
   }
 
   #login({ identity = {}, scope }: Login): string {

@@ -54,13 +54,13 @@ export function createShareSnapshot(
 }
 
 function deleteShare(cloud: Cloud, share: Share): void {
-  if (
-    !['available', 'error', 'inactive'].includes(share.status) ||
-    cloud.tables.shareSnapshot.first('share_id', share.id)
-  ) {
-    // The real Manila also sends this placeholder unfilled.
-    refuse(403, 'Invalid share: %(reason)s.');
-  }
+  // Zed sends its placeholder unfilled.
+  const refuseAsInvalid = (reason: string): never =>
+    refuse(403, `Invalid share: ${cloud.settings.release === 'zed' ? '%(reason)s.' : reason}`);
+  if (!['available', 'error', 'inactive'].includes(share.status))
+    refuseAsInvalid("Share status must be one of ('available', 'error', 'inactive')");
+  const snapshots = cloud.tables.shareSnapshot.by('share_id', share.id);
+  if (snapshots.length) refuseAsInvalid(`Share still has ${snapshots.length} dependent snapshots.`);
   deleteStored(cloud, 'share', share, () => cloud.tables.share.delete(share));
 }
 

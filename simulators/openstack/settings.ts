@@ -22,12 +22,12 @@ export interface Settings {
   without: Service[];
   /** Aliases of Neutron extensions that the cloud lacks, such as `trunk`. */
   withoutExtensions: string[];
-  /** Open vSwitch neither makes nor deletes a trunk whose parent is bound. OVN does both, and ignores empty filters. */
+  /** Open vSwitch neither makes nor deletes a trunk whose parent is bound. OVN does both. */
   trunkRule: 'ovs' | 'ovn';
   /** Whether a subnet with DHCP gets a `network:dhcp` port or, on OVN, each network a metadata port. */
   dhcpPorts: boolean;
-  /** In Zed, OVN's subports do not name their trunk, and its balancers have no monitor port. */
-  ovnRelease: 'zed' | 'later';
+  /** The differences are listed in test/lab/openstack/README.md. */
+  release: 'zed' | '2025.1';
   /** Whether an amphora's VRRP port names the VIP as an allowed address, as those of real amphorae do. */
   vrrpAddressPairs: boolean;
   /** The maximum length of a Neutron tag. Older clouds allow only 60 characters. */
@@ -73,7 +73,7 @@ export function defaultSettings(): Settings {
     withoutExtensions: [],
     trunkRule: 'ovs',
     dhcpPorts: true,
-    ovnRelease: 'later',
+    release: '2025.1',
     vrrpAddressPairs: true,
     maxTagLength: 255,
     membersReleaseAddresses: true,

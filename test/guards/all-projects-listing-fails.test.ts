@@ -57,14 +57,7 @@ describe.each([
 });
 
 it('a Keystone that stops without a sign unless it is given a limit is read to its end', async () => {
-  const maxPage = 1;
-  const { run, as } = withListing((all, query) => {
-    const start = all.findIndex(({ id }) => id === query.get('marker')) + 1;
-    const projects = all.slice(start, start + maxPage);
-    const isLimited = query.has('limit') && projects.length === maxPage;
-    const next = isLimited ? `?marker=${projects[0].id}&limit=${maxPage}` : null;
-    return json(200, { projects, links: { next }, truncated: isLimited || undefined });
-  });
+  const { run, as } = tenant({ resellerAdmin: true, maxPage: 1 });
   const result = await run(['audit', '--all-projects'], as('admin'));
   expectExit(result, 0);
   expect(namesOf(result.report)).toEqual(['admin', 'demo', 'other']);

@@ -1,12 +1,22 @@
-import { type Claim, type Inheritance, resourceKey } from 'cloudreap/plugin';
-import type { Router } from '../client/records.ts';
+import { type Claim, type Inheritance, type Link, resourceKey } from 'cloudreap/plugin';
+import type { Api } from '../client/api.ts';
+import type { Port, Router } from '../client/records.ts';
 import { readClaims, readHints } from '../marks/claims.ts';
 import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
 import { findMissingTag, listRouterClusters } from '../marks/producers.ts';
 import type { Listings } from '../scan/listings.ts';
 import { findPortsOfDevice, isRouterInterface } from '../scan/topology.ts';
-import { linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
-import { createNeutronActions, lacksExtension, listExtension, type NeutronData, ROUTERS } from './shared/neutron.ts';
+import { linkFrom, linkTo, type OpenStackKind, requireListings } from './shared/kind.ts';
+import {
+  createNeutronActions,
+  lacksExtension,
+  listAll,
+  listExtension,
+  type NeutronData,
+  PORT_FIELDS,
+  PORTS,
+  ROUTERS,
+} from './shared/neutron.ts';
 
 export const router: OpenStackKind<NeutronData> = {
   name: 'router',
@@ -23,14 +33,30 @@ export const router: OpenStackKind<NeutronData> = {
       // No revision is recorded, because earlier steps raise it, and Neutron keeps raising it for a while after them.
       data: {},
     })),
-  actions: (_api, cloud) =>
-    createNeutronActions<Router>(cloud, ROUTERS, (fresh) => [
-      readFreshFacts('router', fresh, readClaimsAndHints(fresh)),
+  actions: (api, cloud) =>
+    createNeutronActions<Router>(cloud, ROUTERS, async (fresh, { cascade, signal }) => [
+      readFreshFacts(
+        'router',
+        fresh,
+        readClaimsAndHints(fresh),
+        cascade ? await readInterfaceLinks(api, fresh, signal) : [],
+      ),
     ]),
 };
 
 function readClaimsAndHints(record: Router): Claim[] {
   return [...readClaims('router', record), ...readHints('router', record)];
+}
+
+/**
+ * On OVN, Neutron 2025.1 removes a router's gateway before it refuses to delete a router that has interfaces. The
+ * refusal would cut off a subnet that was connected since the scan, so the delete must not even be sent.
+ * See `_delete_router_remove_external_gateways` in https://github.com/openstack/neutron/blob/master/neutron/db/l3_extra_gws_db.py
+ */
+async function readInterfaceLinks(api: Api, { id }: Router, signal: AbortSignal): Promise<Link[]> {
+  const ports = await listAll<Port>({ api, signal }, PORTS, { device_id: id, fields: PORT_FIELDS });
+  const interfaces = ports.filter(isRouterInterface).map((port) => port.id);
+  return linkFrom('router-interface', interfaces, 'uses', resourceKey('router', id));
 }
 
 /**

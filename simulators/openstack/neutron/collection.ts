@@ -46,6 +46,7 @@ export interface Collection<T extends NeutronRow, In> {
   actions?: Record<string, (call: Call, row: T, view: () => object) => object>;
 }
 
+const MAX_TAGS = 50;
 const COMMON_FILTERS = ['id', 'name', 'description', 'project_id', 'revision_number'];
 const NOT_FILTERS = ['fields', 'limit', 'marker', 'page_reverse', 'sort_key', 'sort_dir', 'tenant_id', 'fixed_ips'];
 
@@ -67,7 +68,7 @@ function createFixedIpFilter(query: URLSearchParams): (row: object) => boolean {
 }
 
 /**
- * With several `tags-any`, Neutron's limit counts a row once for each matching tag. The short page then looks like the
+ * With several `tags-any`, Zed's limit counts a row once for each matching tag. The short page then looks like the
  * last one.
  */
 function cutByJoinedRows<T extends NeutronRow>(page: T[], anyTags: string[], limit: number): T[] {
@@ -118,7 +119,7 @@ export function createCollectionRoutes<T extends NeutronRow, In extends object>(
   function list(call: Call): SimReply {
     const { cloud } = call;
     needExtension(cloud, kind.extension);
-    const heedsEmpty = cloud.settings.trunkRule !== 'ovn';
+    const heedsEmpty = cloud.settings.trunkRule !== 'ovn' || cloud.settings.release !== 'zed';
     const query = new URLSearchParams([...call.query].filter(([, value]) => value || heedsEmpty));
     for (const project of query.getAll('tenant_id')) query.append('project_id', project);
     const tagNames = taggable && hasExtension(cloud, 'standard-attr-tag') ? TAG_FILTERS : [];
@@ -139,7 +140,8 @@ export function createCollectionRoutes<T extends NeutronRow, In extends object>(
     const wanted = (row: T): boolean => isVisible(call, row) && byField(row) && byTag(row.tags) && byAddress(row);
     let page = take(kind.table(cloud).scan(marker, query), wanted, limit);
     const anyTags = parseList(query, 'tags-any');
-    if (anyTags.length > 1 && key !== 'port') page = cutByJoinedRows(page, anyTags, limit);
+    if (cloud.settings.release === 'zed' && anyTags.length > 1 && key !== 'port')
+      page = cutByJoinedRows(page, anyTags, limit);
     const previous = buildLink(call, 'previous', { ...(page[0] && { marker: page[0].id }), page_reverse: 'True' });
     return json(200, {
       [`${key}s`]: page.map((row) => selectFields(query, view(call, row))),
@@ -147,11 +149,20 @@ export function createCollectionRoutes<T extends NeutronRow, In extends object>(
     });
   }
 
+  /** 2025.1 fails on the tags of a resource that does not exist, where Zed answers 404. */
+  function checkTagged({ cloud }: Call, id: string): void {
+    if (cloud.settings.release !== 'zed' && !kind.table(cloud).get(id))
+      refuse(500, 'Request Failed: internal server error while processing your request.', 'HTTPInternalServerError');
+  }
+
   function retag(call: Call, id: string, change: (tags: string[]) => string[]): string[] {
     needExtension(call.cloud, 'standard-attr-tag');
+    checkTagged(call, id);
     const row = requireWritable(call, id);
     const tags = [...new Set(change(row.tags))];
-    const { maxTagLength } = call.cloud.settings;
+    const { maxTagLength, release } = call.cloud.settings;
+    if (release !== 'zed' && tags.length > MAX_TAGS && tags.length >= row.tags.length)
+      refuse(400, `The number of tags exceed the per-resource limit of ${MAX_TAGS}`, 'BadRequest');
     const long = tags.find((tag) => tag.length > maxTagLength && !row.tags.includes(tag));
     if (long)
       refuse(400, `Invalid input for operation: '${long}' exceeds maximum length of ${maxTagLength}.`, 'InvalidInput');
@@ -159,7 +170,10 @@ export function createCollectionRoutes<T extends NeutronRow, In extends object>(
   }
 
   const tagRoutes: Record<string, Handler> = {
-    [`GET ${path}/*/tags`]: (call, id) => json(200, { tags: read(call, id).tags }),
+    [`GET ${path}/*/tags`]: (call, id) => {
+      checkTagged(call, id);
+      return json(200, { tags: read(call, id).tags });
+    },
     [`PUT ${path}/*/tags`]: (call, id) => json(200, { tags: retag(call, id, () => parseBody<string[]>(call, 'tags')) }),
     [`PUT ${path}/*/tags/*`]: (call, id, tag) => {
       retag(call, id, (tags) => [...tags, tag]);

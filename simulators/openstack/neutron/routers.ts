@@ -61,6 +61,8 @@ export function excludeRoutes(router: Router, routes: readonly Route[]): Route[]
 }
 
 export function deleteRouter(cloud: Cloud, router: Router): void {
+  // The gateway is lost even if the delete is then refused.
+  if (cloud.settings.trunkRule === 'ovn' && cloud.settings.release !== 'zed') setGateway(cloud, router, undefined);
   const ports = listInterfaces(cloud, router).map(({ id }) => id);
   if (ports.length) refuse(409, `Router ${router.id} still has ports ${ports.join(', ')}`, 'RouterInUse');
   setGateway(cloud, router, undefined);

@@ -18,11 +18,10 @@ function checkEnabled(trunk: Trunk): void {
   if (!trunk.admin_state_up) refuse(409, `Trunk ${trunk.id} is currently disabled.`, 'TrunkDisabled');
 }
 
-/** OVN writes the trunk into its subports, and takes it out again when they leave. */
+/** OVN gives subports an owner, and takes it away again when they leave. It never names the trunk in them. */
 function setSubportOwner(cloud: Cloud, subports: readonly Pick<Subport, 'port_id'>[], trunk: Trunk | undefined): void {
   if (cloud.settings.trunkRule !== 'ovn') return;
-  const device_id = trunk && cloud.settings.ovnRelease !== 'zed' ? trunk.id : '';
-  const device = { device_owner: trunk ? 'trunk:subport' : '', device_id };
+  const device = { device_owner: trunk ? 'trunk:subport' : '' };
   for (const { port_id: id } of subports) {
     revise(cloud, cloud.tables.port, requireExisting(cloud.tables.port.get(id), 'Port', id), device);
   }

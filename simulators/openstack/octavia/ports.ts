@@ -55,7 +55,7 @@ function listMonitoredMembers({ tables }: Cloud): Member[] {
  * leaked on another subnet remains.
  */
 export function syncMonitorPorts(cloud: Cloud, balancer: LoadBalancer, members: readonly Member[]): void {
-  if (balancer.provider !== 'ovn' || cloud.settings.ovnRelease === 'zed') return;
+  if (balancer.provider !== 'ovn' || cloud.settings.release === 'zed') return;
   const monitored = new Set(listMonitoredMembers(cloud).map((member) => member.subnet_id));
   for (const subnet of members.flatMap((member) => member.subnet_id ?? [])) {
     const name = `ovn-lb-hm-${subnet}`;

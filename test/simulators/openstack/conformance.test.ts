@@ -5,11 +5,9 @@ import { cases } from './cases.ts';
 import { probe } from './probe.ts';
 
 describe.each(['ovs', 'ovn'] as const)('the simulator answers as OpenStack does, with %s', (trunkRule) => {
-  for (const { name, assertAnswers } of cases.filter(({ driver = trunkRule }) => driver === trunkRule)) {
+  for (const { name, release, assertAnswers } of cases.filter(({ driver = trunkRule }) => driver === trunkRule)) {
     it(name, ({ expect }) =>
-      onVirtualClock(async () =>
-        assertAnswers(probe(await simulatedBackend({ trunkRule, ovnRelease: 'zed' }), expect)),
-      ),
+      onVirtualClock(async () => assertAnswers(probe(await simulatedBackend({ trunkRule, release }), expect))),
     );
   }
 });

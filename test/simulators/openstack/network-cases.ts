@@ -40,7 +40,7 @@ export const networkCases: Cases = {
     await neutron(`DELETE /networks/${network.id}`, [409, 'NetworkInUse']);
     await neutron(`DELETE /subnets/${subnet.id}`, [409, 'SubnetInUse']);
     await neutron(`DELETE /ports/${link.id}`, [409, 'ServicePortInUse']);
-    await neutron(`DELETE /routers/${router.id}`, [409, 'RouterInUse']);
+    await neutron(`DELETE /routers/${router.id}`, 409);
     await neutron(`PUT /routers/${router.id}`, [409, 'RouterExternalGatewayInUseByFloatingIp'], {
       router: { external_gateway_info: {} },
     });
@@ -104,12 +104,12 @@ export const networkCases: Cases = {
       const reply = await neutron(`GET /security-groups?${query}`, 200);
       return [reply.security_groups.length, hasNext(reply.security_groups_links)];
     };
-    check(await page('tags-any=pa,pb&limit=2'), 'several tags lose rows').toEqual([1, false]);
+    check(await page('tags-any=pa,pb&limit=2')).toEqual([2, true]);
     check(await page('tags=pa,pb&limit=2')).toEqual([2, true]);
     check(await page('tags=pa&limit=4'), 'a full last page has a next link').toEqual([4, true]);
     for (const query of ['tags=PA', 'tags=pa%20', 'tags=pa&tags=pb', 'tags=pa&limit=0'])
       check(await page(query), query).toEqual([4, false]);
-    for (const query of ['tags=p', 'name=Group', 'tags=pa&not-tags=pb'])
+    for (const query of ['tags=', 'name=', 'tags=p', 'name=Group', 'tags=pa&not-tags=pb'])
       check(await page(query), query).toEqual([0, false]);
     for (const query of ['name=group-0&name=group-1', `id=${groups[0].id}&id=${groups[1].id}`])
       check(await page(query), query).toEqual([2, false]);
@@ -125,6 +125,18 @@ export const networkCases: Cases = {
     check((await neutron(`GET /ports/${port.id}`, 200)).port.tags).toEqual([]);
     await neutron(`PUT /ports/${port.id}/tags/${'x'.repeat(256)}`, [400, 'InvalidInput']);
     await neutron(`DELETE /ports/${port.id}/tags/absent`, [404, 'TagNotFound']);
+  },
+
+  async 'Neutron: the limits of tags'({ make, neutron, now, check }) {
+    const group = await make.securityGroup('group');
+    const path = `/security-groups/${group.id}/tags`;
+    const tags = Array.from({ length: 50 }, (_, index) => `tag-${index}`);
+    await neutron(`PUT ${path}`, 200, { tags });
+    await neutron(`PUT ${path}/tag-0`, 201);
+    await neutron(`PUT ${path}/one-more`, [400, 'per-resource limit of 50']);
+    check((await now('securityGroup', group)).tags).toHaveLength(50);
+    await neutron(`DELETE /security-groups/${group.id}`, 204);
+    for (const request of [`GET ${path}`, `PUT ${path}/late`, `DELETE ${path}/tag-0`]) await neutron(request, 500);
   },
 
   async Octavia({ make, neutron, answerer, backend, now, gone, check }) {

@@ -1,3 +1,4 @@
+import { ClusterBuilder } from '../../providers/openstack/support/cluster-builder.ts';
 import { list } from '../../providers/openstack/support/inventory.ts';
 import { times } from '../../providers/openstack/support/session.ts';
 import { type Cases, UNKNOWN } from './probe.ts';
@@ -32,6 +33,11 @@ export const secretCases: Cases = {
     for (const path of ['/secrets', '/containers', metadata]) await answerer('secret', plain)(`GET ${path}`, 403);
     await answerer('secret', neighbour)(`DELETE /secrets/${secret.id}`, 403);
     check(await list(neighbour, 'secret')).toEqual([]);
+    const theirs = await new ClusterBuilder(neighbour, backend.fixtures).secret('theirs');
+    const asAdmin = answerer('secret', await backend.admin());
+    await asAdmin(`GET /secrets/${theirs.id}/metadata`, 403);
+    check((await asAdmin('GET /secrets', 200)).total, "an admin lists only the token's project").toBe(11);
+    await asAdmin(`DELETE /secrets/${theirs.id}`, 403);
     await make.makePrivate(secret);
     const colleague = await backend.colleague();
     check(await list(colleague, 'secret'), 'a private one is listed').toHaveLength(11);

@@ -92,7 +92,7 @@ export const storageCases: Cases = {
     const first = await names('limit=1');
     check(await names(`limit=1&marker=${UNKNOWN}`), 'a marker is ignored').toEqual(first);
     check(new Set([...first, ...(await names('limit=1&offset=1'))])).toEqual(new Set(['share-0', 'share-1']));
-    await manila(`DELETE /shares/${share.id}`, [403, 'Invalid share: %(reason)s.']);
+    await manila(`DELETE /shares/${share.id}`, [403, 'Invalid share: Share still has 1 dependent snapshots.']);
     await manila(`DELETE /snapshots/${snapshot.id}`, 202);
     await gone('shareSnapshot', snapshot);
     await manila(`DELETE /shares/${share.id}`, 202);

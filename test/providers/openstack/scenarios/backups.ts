@@ -50,7 +50,7 @@ export const backups: Scenario[] = [
   },
   {
     name: "backups: the user's increment builds on the last available backup, and not on a failed one after it",
-    simulatorOnly: "the lab's Cinder is older than 2023.1, and refuses such an increment",
+    simulatorOnly: "the lab's backups never fail",
     exit: 3,
     async build({ gone, kept, sim }) {
       const volume = await gone.persistentVolume(A);

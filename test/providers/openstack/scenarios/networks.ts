@@ -1,6 +1,8 @@
 // Who else is on the cluster's network, and what the cluster does on other people's.
+import { expect } from 'vitest';
 import { clusterTag } from '../../../../simulators/openstack/producers.ts';
 import { installerFields } from '../support/cluster-builder.ts';
+import { show } from '../support/inventory.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 import { times } from '../support/session.ts';
 
@@ -162,6 +164,29 @@ export const networks: Scenario[] = [
         await kept.securityGroup('office'),
       );
       return { says: ['database', 'bastion-0', 'contested'] };
+    },
+  },
+  {
+    name: "a router keeps its gateway if a neighbour's subnet is connected to it after the scan",
+    driver: 'ovn',
+    exit: 3,
+    dryExit: 0,
+    surprises: true,
+    runsOnce: true,
+    async build({ gone, kept, either, session }) {
+      const { router } = await gone.clusterNetwork(A);
+      either.claim(router);
+      const theirs = await kept.network(`${B}-openshift`, installerFields(B));
+      return {
+        async during({ url }, next) {
+          const reply = await next();
+          if (url.pathname.endsWith('/remove_router_interface')) await either.routerInterface(router, theirs);
+          return reply;
+        },
+        async verify() {
+          expect((await show(session, 'router', router.id)).external_gateway_info).not.toBeNull();
+        },
+      };
     },
   },
 ];

@@ -1,10 +1,10 @@
 // Octavia's OVN provider: a VIP port with no device, and one monitor port for all the balancers of a subnet.
+import { expect } from 'vitest';
 import type { Middleware } from '../../../../simulators/shared/server.ts';
 import { type ClusterBuilder, installerFields } from '../support/cluster-builder.ts';
 import { type Item, list } from '../support/inventory.ts';
 import { A, B, type Scenario } from '../support/scenario.ts';
 
-const NO_MONITOR_PORT = "Zed's provider makes no monitor port";
 const provider = 'ovn';
 
 /** Returns the monitor port, with the builder's fate. Zed has none, and checks members from the metadata port. */
@@ -34,7 +34,7 @@ export const ovnBalancers: Scenario[] = [
         device_owner: 'ovn-lb-hm:distributed',
         device_id: name,
       });
-      // The lab's release makes no such port, so this plays the provider's part.
+      // This balancer is an amphora, which every driver can have, so the test plays the OVN provider's part.
       const fault: Middleware = async ({ method, url }, next) => {
         if (method === 'DELETE' && url.pathname.endsWith(balancer.id))
           await session.attempt('network', 'DELETE', `/ports/${port.id}`);
@@ -82,8 +82,17 @@ export const ovnBalancers: Scenario[] = [
     },
   },
   {
+    name: 'OVN: on Zed, a monitored balancer has no monitor port, and its network goes',
+    driver: 'ovn',
+    settings: { release: 'zed' },
+    async build({ gone }) {
+      const network = await gone.clusterNetwork(A);
+      expect(await service(gone, A, network, await buildNodePort(gone, A, network))).toEqual([]);
+    },
+  },
+  {
     name: "OVN: the monitor port stays for a neighbour's balancer on the same subnet",
-    simulatorOnly: NO_MONITOR_PORT,
+    driver: 'ovn',
     async build({ gone, kept }) {
       const network = await kept.network('shared');
       await service(gone, A, network, await buildNodePort(gone, A, network));
@@ -92,7 +101,7 @@ export const ovnBalancers: Scenario[] = [
   },
   {
     name: "OVN: a balancer with its VIP elsewhere takes its monitor port off the cluster's network",
-    simulatorOnly: NO_MONITOR_PORT,
+    driver: 'ovn',
     async build({ gone, kept }) {
       const network = await gone.clusterNetwork(A);
       return {
@@ -103,7 +112,7 @@ export const ovnBalancers: Scenario[] = [
   {
     name: "OVN: the monitor port of a neighbour's balancer holds the cluster's network",
     exit: 3,
-    simulatorOnly: NO_MONITOR_PORT,
+    driver: 'ovn',
     async build({ gone, kept }) {
       const network = await kept.network(`${A}-openshift`, installerFields(A));
       await service(kept, B, network, await buildNodePort(gone, A, network), await kept.network('dmz'));
