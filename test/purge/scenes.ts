@@ -132,7 +132,11 @@ export const SCENES: Record<string, Scene> = {
   'without --data, a zone keeps its addresses, and a volume keeps its stack and its group': {
     flags: ['--older-than', '0'],
     async build({ gone, kept }) {
-      await kept.record(await kept.zone(), 'www', 'A', [(await kept.floatingIp()).floating_ip_address]);
+      const zone = await kept.zone();
+      await kept.record(zone, 'www', 'A', [(await kept.floatingIp()).floating_ip_address]);
+      // Neutron publishes this record, which does not keep its address.
+      await gone.floatingIp(undefined, { dns_name: 'job', dns_domain: zone.name });
+      await gone.published(zone, 'job');
       await kept.stack('with-data', { net: NETWORK, data: VOLUME });
       await kept.volume('db', (await kept.volumeGroup('db')).member);
       await Promise.all([gone.floatingIp(), gone.stack('without-data', { net: NETWORK }), gone.volumeGroup('empty')]);
