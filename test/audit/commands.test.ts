@@ -148,8 +148,8 @@ async function checkClusterCommand(build: Build, { command, caution, resources }
 }
 
 describe.each([
-  ['OpenStack', buildOpenStack, ['idle', 'leftovers', 'orphans', 'purge', 'repair', 'stopped', 'suspected']],
-  ['Azure', buildAzure, ['idle', 'leftovers', 'orphans', 'purge', 'stopped', 'suspected']],
+  ['OpenStack', buildOpenStack, ['idle', 'leftovers', 'orphans', 'purge', 'repair', 'review', 'stopped', 'suspected']],
+  ['Azure', buildAzure, ['idle', 'leftovers', 'orphans', 'review', 'stopped', 'suspected']],
   ['vSphere', buildVSphere, ['idle', 'leftovers', 'repair', 'review', 'stopped']],
 ])('the commands that an audit prints on %s', (_name, build, types) => {
   it('do what the report says, in every format', async () => {

@@ -7,6 +7,7 @@ import { addLock, Group, ref } from '../../simulators/azure/parts.ts';
 import { Front } from '../../simulators/shared/server.ts';
 import { seedCluster } from '../../simulators/vsphere/seed.ts';
 import { govcEnv, SimulatedVCenter } from '../../simulators/vsphere/simulator.ts';
+import { splitCommand } from '../audit/pasting.ts';
 import { azureAt, ENV, FLAGS } from '../providers/azure/in-memory.ts';
 import { command, DAY, expectExit } from '../prune/support.ts';
 import { inProcess } from '../support/in-process.ts';
@@ -53,6 +54,18 @@ describe('on Azure', () => {
     const { report } = await purge(['--resource-group', 'ci', '--data']);
     expect(report.resources.map(({ name }) => name).sort()).toEqual(['lent', 'lent', 'spoke']);
     expect(front.log.filter(({ write }) => write)).toEqual([]);
+  });
+
+  it('an audit suggests a purge of exactly its idle resources', async () => {
+    const { cloud, exist, front } = subscription();
+    const group = new Group(cloud, 'shared', undefined, Date.now() - 3 * DAY);
+    const idle = group.add('Network/virtualNetworks/idle');
+    const vault = group.add('KeyVault/vaults/used');
+    const io = { env: ENV, providers: [azureAt(front)] };
+    const { report } = await command(['audit', '--provider', 'azure', ...FLAGS], io);
+    const suggested = report.actions.find(({ type }) => type === 'purge').command;
+    expectExit(await command(splitCommand(suggested.replace('--dry-run', '--yes')), io), 0);
+    expect(exist(idle, vault)).toEqual([false, true]);
   });
 
   it('gives exit 3 for a lock', async () => {

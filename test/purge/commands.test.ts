@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { providers as all } from '../../providers/index.ts';
-import { seedPersistentVolume, seedSite } from '../../simulators/openstack/producers.ts';
+import { seedCluster, seedPersistentVolume, seedSite } from '../../simulators/openstack/producers.ts';
 import { connect } from '../../src/index.ts';
 import { expectExit } from '../prune/support.ts';
 import { A } from '../tenant/support.ts';
@@ -153,4 +153,15 @@ it('an audit suggests a purge of exactly its idle resources', async () => {
   const later = seed.network({ name: 'later' });
   expectExit(await run(argv.map((word) => (word === '--dry-run' ? '--yes' : word))), 0);
   expect(exist(idle.network, idle.router, port, used, server, later)).toEqual([false, false, false, true, true, true]);
+});
+
+it('an audit suggests no purge of data that a running cluster may use', async () => {
+  const { seedIn, run } = project();
+  const seed = seedIn('demo', 3 * 86_400_000);
+  seedCluster(seed, A, { masters: 1, workers: 0 });
+  seed.snapshot(seed.volume({ name: 'static' }));
+  const network = seed.network({ name: 'idle' });
+  const { report } = await run(['audit']);
+  const commands = report.actions.flatMap(({ type, command }) => (type === 'purge' ? command : []));
+  expect(commands).toEqual([expect.stringContaining(`--older-than 1d --only ${network.id} --dry-run`)]);
 });

@@ -1,5 +1,6 @@
 // Suggests `purge` for the idle resources that no prune deletes, such as networks, routers and snapshots.
 import { formatExactDuration } from '../../core/audit/removal.ts';
+import { isMachine } from '../../core/inventory.ts';
 import { command, option, type OptionUse } from '../../core/phrase.ts';
 import { DEFAULT_OLDER_THAN_MS } from '../../core/prune/plan.ts';
 import { Candidates } from '../../core/purge/candidates.ts';
@@ -23,17 +24,12 @@ const MAX_COMMANDS = 5;
  * so an audit cannot promise what it will delete.
  */
 export function suggestPurges(audited: Audited, _budget: PlanBudget, covered: ReadonlySet<string>): Draft[] {
-  const { target, ownership, request, part } = audited;
+  const { target, request } = audited;
   const { purgeSetting, projectName = '' } = target;
-  const { olderThanMs = DEFAULT_OLDER_THAN_MS } = request;
   if (!purgeSetting || request.cluster !== undefined || target.skippedVitalService !== undefined) return [];
-  const idle = part.unowned
-    .filter(({ kept, idleSeconds = Infinity }) => !kept && idleSeconds * 1000 >= olderThanMs)
-    .flatMap(({ key }) => ownership.inventory.get(key) ?? [])
-    .filter((resource) => !request.orphans?.references.findReferrer(resource, ''));
   const { takes } = purgeSetting;
   const findName = (resource: Resource): string => (takes === 'target' ? projectName : findLocation(audited, resource));
-  const located = idle.filter(findName);
+  const located = listIdle(audited, covered).filter(findName);
   const groups = takes === 'path' ? [...groupBy(located, findName).values()] : [located];
   return groups
     .filter((resources) => resources.some(({ key }) => !covered.has(key)))
@@ -47,6 +43,30 @@ export function suggestPurges(audited: Audited, _budget: PlanBudget, covered: Re
       const deleted = [...first.removals.keys()].filter((one) => candidates.has(one)).slice(0, MAX_IDS);
       return draftPurge(audited, deleted.length < MAX_IDS ? first : plan(deleted), deleted, findName, covered);
     });
+}
+
+/**
+ * Lists the idle resources of the kinds that a prune never deletes, and those of a suggested prune that are in their way.
+ * If a prune has a reason to keep a resource, the purge is not offered as a way around that reason.
+ */
+function listIdle({ ownership, request, part }: Audited, covered: ReadonlySet<string>): Resource[] {
+  const { inventory } = ownership;
+  const { olderThanMs = DEFAULT_OLDER_THAN_MS, orphans } = request;
+  const mayUseData = orphans
+    ? orphans.references.checkData() !== undefined
+    : ownership.clusters().some((cluster) => ownership.listMembers(cluster).some(isMachine));
+  const due = part.unowned.filter(({ kept, idleSeconds = Infinity }) => !kept && idleSeconds * 1000 >= olderThanMs);
+  const pruned = new Set(due.flatMap(({ key }) => (covered.has(key) ? key : [])));
+  const found = new Set(
+    due
+      .flatMap(({ key, reportOnly }) => (reportOnly ? (inventory.get(key) ?? []) : []))
+      .filter((one) => !(one.holdsData && mayUseData) && !orphans?.references.findReferrer(one, '')),
+  );
+  for (const resource of found) {
+    for (const { from, link } of inventory.incoming(resource))
+      if (link.relation !== 'precedes' && (pruned.has(from.key) || from.host !== undefined)) found.add(from);
+  }
+  return [...found].filter(({ host }) => host === undefined);
 }
 
 function findLocation({ ownership }: Audited, { locatedIn = '' }: Resource): string {
