@@ -49,7 +49,7 @@ export function timed(trial: Trial, remover: Remover, { mayLeave = false } = {})
     const seconds = (performance.now() - started) / 1000;
     const coreSeconds = busySeconds() - busyBefore;
     if (!mayLeave) await stage.check();
-    const left = mayLeave ? (await stage.listWrongs()).length : 0;
+    const left = mayLeave ? await stage.countLeft() : 0;
     return { seconds, coreSeconds, log: backend.front.log, resources: stage.doomed.length, left };
   });
 }

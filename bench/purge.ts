@@ -43,13 +43,15 @@ export const labPurge: Part = {
     const basis = `${FACTOR} x the baseline's ${script}; ours took ${cost}`;
     yield { name: 'plain-project: time beside the script', ...time, limit: FACTOR * theirs.seconds, basis };
 
+    // The client can leave much of the project behind, so the whole times cannot be compared.
     const client = await timed(plainProject, projectCleanup, { mayLeave: true });
-    const result = `its time; it sent ${client.log.length} requests and left ${client.left} resources`;
+    const deleted = client.resources - client.left;
     yield {
-      name: 'plain-project: time beside `openstack project cleanup`',
+      name: 'plain-project: time for each deleted resource',
       ...time,
-      limit: client.seconds,
-      basis: result,
+      value: ours.seconds / ours.resources,
+      limit: client.seconds / deleted,
+      basis: `\`openstack project cleanup\` deleted ${deleted} of ${client.resources} in ${amount(client.seconds, 's')}`,
     };
   },
 };

@@ -58,13 +58,16 @@ export async function setUp(trial: Trial, { member, fixtures, authUrl }: Backend
   const before = await inventory(member);
   // Octavia removes its own ports, and OVN's metadata port is deleted with its network.
   const isWork = (item: Item) => !['Octavia', 'network:distributed'].includes(item.device_owner);
-  const listWrongs = async () => judge(fates, before, await inventory(member));
+  const doomed = [...before.values()].filter((item) => findFate(fates, item).fate === 'gone' && isWork(item));
   return {
-    listWrongs,
-    doomed: [...before.values()].filter((item) => findFate(fates, item).fate === 'gone' && isWork(item)),
+    doomed,
+    async countLeft(): Promise<number> {
+      const after = await inventory(member);
+      return doomed.filter(({ id }) => after.has(id)).length;
+    },
     env: member.env(authUrl),
     async check(): Promise<void> {
-      const wrongs = await listWrongs();
+      const wrongs = judge(fates, before, await inventory(member));
       if (wrongs.length) throw new Error(`${trial.name}: ${wrongs.join('; ')}`);
     },
   };
