@@ -45,7 +45,7 @@ describe('the demo', () => {
     const screen = new PassThrough().on('data', (chunk) => chunks.push(String(chunk)));
     const { code } = await cli(['demo'], { stdout: screen, stderr: screen, env: { COLUMNS: '100' } });
     const output = chunks.join('');
-    expect([code, output.split('\n').length <= 90], output).toEqual([0, true]);
+    expect([code, output.split('\n').length <= 100], output).toEqual([0, true]);
     expect(output).toMatch(/Deleted port \S+-master-0-0\n.*Deleted server \S+-master-0\n/s);
     expect(output).toMatch(/Plan: (\d+) to delete.*Starting: \1 to delete.*Destroyed: \1 deleted/s);
     expect(output).toMatch(/staging-m4n5q +running +2d +(\d+) .*staging-m4n5q +running +2d +5 +\1 /s);

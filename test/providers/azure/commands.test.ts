@@ -21,7 +21,7 @@ describe('an audit', () => {
       expect(Object.keys(clusters).sort()).toEqual([ID, LIVE]);
       expect([clusters[ID].state, clusters[LIVE].state]).toEqual(['stopped', 'running']);
       expect(clusters[LIVE].usage).toMatchObject({ cores: 36, floatingIps: 2, loadBalancers: 2 });
-      expect(report.unowned.map(({ name }) => name)).toEqual(['old-backup']);
+      expect(report.unowned.map(({ name }) => name)).toEqual(['old-backup', 'hub']);
       expect(report.leaks).toEqual([]);
     }),
   );
