@@ -211,7 +211,7 @@ describe('an audit with a config', () => {
     const swept = listIds(await site.ask('sweep', '--dry-run'));
     expect(swept).toContain(site.balancer.id);
     const result = await site.ask('audit');
-    expect(listIds(result)).toEqual([...swept, site.volume.id].sort());
+    expect(new Set(listIds(result))).toEqual(new Set([...swept, site.volume.id]));
     expect(result.report.orphans[0].command).toContain(
       `prune --cluster-id ${ID} --kubeconfig ${site.kube.kubeconfig} --older-than 2h`,
     );

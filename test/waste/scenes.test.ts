@@ -4,6 +4,6 @@ import { expectAzureWaste, expectOpenStackWaste, expectVsphereWaste } from './sc
 
 describe('an audit reports exactly the idle resources, and their sum', () => {
   it('on OpenStack', async () => expectOpenStackWaste(await simulatedBackend({ buildMs: 0, deleteMs: {} })));
-  it('on Azure', expectAzureWaste);
-  it('on vSphere', expectVsphereWaste);
+  it('on Azure', () => expectAzureWaste());
+  it('on vSphere', () => expectVsphereWaste());
 });
