@@ -7,9 +7,8 @@ import { formatKind, toSentence } from '../words.ts';
 import type { OwnersView } from './owner.ts';
 import type { Decision } from './policy.ts';
 import type { SweptOrphan } from './prune.ts';
-import type { PendingDeletion } from './schedule.ts';
 import type { TrendPoint } from './trend.ts';
-import type { DueRule, SweptState } from './types.ts';
+import type { DueRule, PendingDeletion, SweptState } from './types.ts';
 
 /** One cluster in a sweep's report. The fields of `OwnersView` are set only if the cluster is due. */
 export interface SweptCluster extends OwnersView {

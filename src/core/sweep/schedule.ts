@@ -2,7 +2,7 @@
 import { formatIsoTime } from '../time.ts';
 import type { OwnersView } from './owner.ts';
 import type { SweptCluster } from './result.ts';
-import type { SweepMark, SweptState } from './types.ts';
+import type { PendingDeletion, SweepMark, SweptState } from './types.ts';
 
 const SCHEDULED_STATES: ReadonlySet<SweptState> = new Set([
   'would-mark',
@@ -13,14 +13,6 @@ const SCHEDULED_STATES: ReadonlySet<SweptState> = new Set([
   'blocked',
   'failed',
 ]);
-
-/** A cluster that has a deletion notice, but that a pass could not check. The next pass that can may destroy it. */
-export interface PendingDeletion {
-  target: string;
-  id: string;
-  markedAt: string;
-  destroyAfter: string;
-}
 
 export interface ScheduledDeletion
   extends OwnersView,

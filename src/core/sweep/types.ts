@@ -54,6 +54,14 @@ export interface SweepMark {
   announced?: string;
 }
 
+/** A cluster that has a deletion notice, but that a pass could not check. The next pass that can may destroy it. */
+export interface PendingDeletion {
+  target: string;
+  id: string;
+  markedAt: string;
+  destroyAfter: string;
+}
+
 /** When a sweep first saw a cluster whose age the cloud does not report reliably. */
 export interface FirstSeen {
   cluster: string;
