@@ -1,6 +1,6 @@
 // Runs the daemon in the test's process, where the test gives the ticks.
 import { PassThrough } from 'node:stream';
-import type { Cron } from 'croner';
+import { Cron } from 'croner';
 import { onTestFinished, vi } from 'vitest';
 import type { Io } from '../../src/cli/io.ts';
 import type { Site } from '../sweeper/support.ts';
@@ -8,20 +8,10 @@ import { until } from './process.ts';
 
 export const RARELY = { schedule: { cron: '30 4 29 2 *', timezone: 'Asia/Tokyo' }, sweep: { grace: 0 } };
 
-const crons = vi.hoisted((): Cron[] => []);
-vi.mock(import('croner'), async (original) => {
-  const croner = await original();
-  class Watched extends croner.Cron {
-    constructor(...args: ConstructorParameters<typeof croner.Cron>) {
-      super(...args);
-      crons.push(this as Cron);
-    }
-  }
-  return { ...croner, Cron: Watched as typeof croner.Cron };
-});
-
 /** A daemon in this process, on a free port, once it has had its first look at each provider's one target. */
 export async function start(site: Site, flags: string[] = [], io: Partial<Io> = {}) {
+  const scheduled = vi.spyOn(Cron.prototype, 'schedule');
+  onTestFinished(() => scheduled.mockRestore());
   const stopper = new AbortController();
   let log = '';
   const stderr = new PassThrough().on('data', (chunk) => (log += chunk));
@@ -35,7 +25,7 @@ export async function start(site: Site, flags: string[] = [], io: Partial<Io> = 
     const response = await fetch(url + path, { method, headers: { connection: 'close' } });
     return { status: response.status, body: await response.text() };
   };
-  const cron = crons.at(-1)!;
+  const cron = scheduled.mock.contexts.at(-1) as Cron;
   const ended = () => log.split('"pass ended"').length - 1;
   const tick = () => cron.trigger();
   /** Ticks, and waits for one target's pass. */

@@ -57,10 +57,10 @@ function countIdle(resources: Action['resources']): string {
 }
 
 /** Names a few resources, and counts many by kind. */
-function formatResources(resources: Action['resources']): string {
+function formatResources(resources: Action['resources'], maxNames = MAX_NAMES): string {
   if (resources.length === 1) return listNames(resources);
   const total = pluralize(resources.length, 'resource');
-  return `${total} (${resources.length > MAX_NAMES ? countKinds(resources) : listNames(resources, MAX_NAMES)})`;
+  return `${total} (${resources.length > maxNames ? countKinds(resources) : listNames(resources, maxNames)})`;
 }
 
 function describeChange({ delete: deleted, detach, tag }: Effect): string {
@@ -70,7 +70,7 @@ function describeChange({ delete: deleted, detach, tag }: Effect): string {
     deleted.length && `Deletes ${formatResources(deleted)}.`,
     detach.length && `Detaches ${countKinds(detach)} from what is kept.`,
     data.length && `Data that would be lost: ${formatDataAtStake(sumData(data))}${names}.`,
-    tag.length && `Tags ${formatResources(tag)}, and deletes nothing.`,
+    tag.length && `Tags ${formatResources(tag, 1)}, and deletes nothing.`,
   ];
   return sentences.filter(Boolean).join(' ') || 'Deletes nothing.';
 }
