@@ -48,7 +48,11 @@ function deleteService(cloud: Cloud, row: M.VpnService): void {
   deleteNetwork(cloud, requireExisting(network.get(transit.network_id), 'Network', transit.network_id));
 }
 
-function createConnection(cloud: Cloud, project: string, input: M.Input<M.VpnConnection, 'vpnservice_id'>): M.VpnConnection {
+function createConnection(
+  cloud: Cloud,
+  project: string,
+  input: M.Input<M.VpnConnection, 'vpnservice_id'>,
+): M.VpnConnection {
   const { vpnservice_id, local_ep_group_id = null, peer_ep_group_id = null } = input;
   const row = { ...createNeutronRow(cloud, project, input), vpnservice_id, local_ep_group_id, peer_ep_group_id };
   updatePeerRoutes(cloud, cloud.tables.vpnConnection.add(row));

@@ -73,7 +73,17 @@ export const optionalServiceCases: Record<string, (backend: Backend) => Promise<
       'vpn-endpoint-group idle',
     ]);
     await pause(2000);
-    const { resources } = await run(backend, member, 'prune', '--unowned', '--kind', 'port', '--older-than', '0', '--yes');
+    const { resources } = await run(
+      backend,
+      member,
+      'prune',
+      '--unowned',
+      '--kind',
+      'port',
+      '--older-than',
+      '0',
+      '--yes',
+    );
     expect(resources).toMatchObject([{ name: 'spare', reason: expect.stringContaining('stack used') }]);
     expect((await inventory(member)).has(parts.spare.id)).toBe(true);
   },
