@@ -41,6 +41,10 @@ targets:
       #   select: ["ci-*", "prod-*"]
       #   olderThan: 24h
       #   kubeconfigs: [secrets/prod.kubeconfig]
+      ## Also delete old resources that belong to no cluster, whoever created them. Data is kept unless data is true.
+      # purge:
+      #   projects: [ci]
+      #   olderThan: 2d
 
   ## A target without a sweep block still works with audit, explain and destroy.
   # - name: azure-dev
@@ -91,6 +95,9 @@ limits:
 # owners:
 #   tags: [owner]
 #   helpUrl: https://wiki.example.com/cloudreap/owner
+
+## With a price list, audits, plans, notices and metrics show monthly costs.
+# prices: { currency: EXAMPLE, core: 10, memoryGb: 1, diskGb: 0.1 }
 
 ## When "cloudreap daemon" sweeps, and where it serves its page. Notices link to daemon.url.
 schedule:

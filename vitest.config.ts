@@ -24,7 +24,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: 'unit',
-          setupFiles: [...shared.setupFiles, 'test/support/unit-setup.ts', 'test/support/tmp-cpu.ts'],
+          setupFiles: [...shared.setupFiles, 'test/support/unit-setup.ts'],
           // Files share a process, since loading and warming up the code again for each would double the time.
           isolate: false,
           restoreMocks: true,

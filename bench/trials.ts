@@ -58,8 +58,13 @@ export async function setUp(trial: Trial, { member, fixtures, authUrl }: Backend
   const before = await inventory(member);
   // Octavia removes its own ports, and OVN's metadata port is deleted with its network.
   const isWork = (item: Item) => !['Octavia', 'network:distributed'].includes(item.device_owner);
+  const doomed = [...before.values()].filter((item) => findFate(fates, item).fate === 'gone' && isWork(item));
   return {
-    doomed: [...before.values()].filter((item) => findFate(fates, item).fate === 'gone' && isWork(item)),
+    doomed,
+    async countLeft(): Promise<number> {
+      const after = await inventory(member);
+      return doomed.filter(({ id }) => after.has(id)).length;
+    },
     env: member.env(authUrl),
     async check(): Promise<void> {
       const wrongs = judge(fates, before, await inventory(member));

@@ -25,6 +25,8 @@ export interface CommandSpec<Flags> {
   configHelp?: { config: string; target: string };
   /** Whether the command plans the teardown of a cluster. Its help then lists the settings that only affect one. */
   plansTeardown?: boolean;
+  /** Whether the command is `purge`, for which some of the providers' settings say what to empty. */
+  purges?: boolean;
   /** The words that a shell offers for the command's argument, if the argument also accepts other values. */
   suggestedArguments?: readonly string[];
   /** The output formats. A command that has some takes `OutputFlags`. */
@@ -82,6 +84,8 @@ export interface TargetFlags {
   skip?: string[];
   rate?: string[];
   concurrency?: string[];
+  /** Only the commands that show costs define it, with `createPricesOption`. */
+  prices?: string;
 }
 
 /** Adds the flags that say where to connect. `resolveTargets` reads them. */
@@ -107,9 +111,12 @@ export function addTargetFlags(command: Command, providers: readonly ProviderEnt
     for (const setting of provider.settings.filter(({ key }) => !added.has(key))) {
       added.add(setting.key);
       const value = setting.type === 'boolean' ? '' : ` <${setting.placeholder ?? 'value'}>`;
-      const option = new Option(`${formatFlag(setting.key)}${value}`, setting.description);
-      option.hideHelp(!isSettingRelevant(setting, command, spec));
-      command.addOption(setting.type === 'strings' || setting.picksPlace ? option.argParser(collect) : option);
+      const purges = spec.purges ? setting.purges : undefined;
+      const option = new Option(`${formatFlag(setting.key)}${value}`, (purges ?? setting).description);
+      if (purges) option.helpGroup(HEADINGS.delete);
+      else option.hideHelp(!isSettingRelevant(setting, command, spec));
+      const isRepeatable = setting.type === 'strings' || setting.picksPlace || purges;
+      command.addOption(isRepeatable ? option.argParser(collect) : option);
     }
   }
   command
@@ -172,6 +179,15 @@ export function createAliasOption(): Option {
   return new Option('--alias <name>', description).argParser(collect);
 }
 
+export function createOwnerTagOption(): Option {
+  const description = "read each owner from this tag; repeatable (default: the config's owners.tags, or owner)";
+  return new Option('--owner-tag <key>', description).argParser(collect);
+}
+
+export function createPricesOption(): Option {
+  return new Option('--prices <file>', "show monthly costs, from this price list (default: the config's prices)");
+}
+
 export function createKeepDataOption(): Option {
   return new Option(
     '--keep-data',
@@ -184,6 +200,7 @@ export function addRunningFlags(command: Command, { savesPlan }: { savesPlan: bo
   command.optionsGroup(HEADINGS.running).option('--dry-run', 'print the plan and change nothing');
   if (savesPlan) command.option('--save-plan <file>', 'with --dry-run, save the plan for "cloudreap apply"');
   return command
+    .addOption(createPricesOption())
     .option('-y, --yes', 'delete without asking for confirmation')
     .option('--timeout <duration>', 'stop after this long', '30m');
 }

@@ -1,9 +1,11 @@
+import { addPrices } from '../core/cost/plan.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import { describeRefusal } from '../core/plan/refusal.ts';
 import { combineReports } from '../core/reports/combine.ts';
 import { listEntries } from '../core/reports/describe.ts';
 import type { Entry, Report } from '../core/reports/model.ts';
 import { concludeRun } from '../core/reports/outcome.ts';
+import type { Resource } from '../plugin/index.ts';
 import { ApprovedList } from './approved-list.ts';
 import type { Ending } from './execute/rounds.ts';
 import type { Group, Operation, RunPlan } from './operation.ts';
@@ -48,7 +50,7 @@ export class Reporter {
   }
 
   #describeGroup(group: Group, ending?: Ending): Report {
-    const { description, userMarks, skipped, wording } = this.#target;
+    const { description, userMarks, skipped, wording, prices } = this.#target;
     const forecast = group.forecast ?? group.plan;
     const plan = ending?.plan ?? forecast;
     const { inventory } = plan.ownership;
@@ -78,17 +80,22 @@ export class Reporter {
       resources,
     };
     const annotated = group.annotate?.(report, plan, ending?.run) ?? report;
-    return this.#approved?.addDrift(annotated, forecast, wording) ?? annotated;
+    const isOneOfSeveral = this.#plan.selection !== undefined;
+    const whole = this.#approved?.addDrift(annotated, forecast, wording, isOneOfSeveral) ?? annotated;
+    // What has been deleted is only in the first scan.
+    const findResource = (key: string): Resource | undefined =>
+      inventory.get(key) ?? forecast.ownership.inventory.get(key);
+    return prices && !plan.tags ? addPrices(whole, prices, findResource) : whole;
   }
 
   #combine(type: Report['type'], parts: Report[]): Report {
     const { selection } = this.#plan;
     if (!selection) return parts[0] as Report;
     const { description, skipped, wording } = this.#target;
-    const { inventory, passedOver, gaps, isIncomplete } = selection;
+    const { inventory, passedOver, gaps, isIncomplete, scope } = selection;
     const notes = [...selection.notes.map((note) => wording.say(note)), ...inventory.listWarningNotes()];
     const coverage = { scanned: [...inventory.scanned], skipped: [...skipped], gaps };
-    const shared = { type, command: this.#operation.name, target: description, ...coverage, notes, passedOver };
+    const shared = { type, command: this.#operation.name, target: description, scope, ...coverage, notes, passedOver };
     return combineReports(shared, parts, isIncomplete);
   }
 }

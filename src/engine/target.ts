@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import type { Prices } from '../core/cost/prices.ts';
 import { InventoryIndex } from '../core/inventory.ts';
 import { type UserMarks, addUserClaims } from '../core/names/user-marks.ts';
 import type { Wording } from '../core/phrase.ts';
@@ -8,6 +9,7 @@ import { formatKind, toPlural } from '../core/words.ts';
 import {
   CloudError,
   type Kind,
+  type PurgeSetting,
   type QuotaSource,
   type Resource,
   type ScanRequest,
@@ -32,6 +34,9 @@ export interface TargetOptions {
   limits(service: string): ServiceLimits;
   skip?: readonly string[];
   userMarks?: UserMarks;
+  /** What a purge of this provider empties, and the key of the setting that names it. */
+  purgeSetting?: PurgeSetting & { key: string };
+  prices?: Prices;
   /** Redacts secrets in text that came from a cloud. */
   redact(text: string): string;
   wording: Wording;
@@ -56,12 +61,18 @@ export class Target {
   readonly wording: Wording;
   /** See `ScanRequest.clusters`. */
   clusters: readonly string[] = [];
+  /** See `ScanRequest.purge`. */
+  purge: ScanRequest['purge'];
+  /** See `ScanRequest.needsAges`. */
+  needsAges = false;
   readonly #options: TargetOptions;
   readonly #life = startLifetime();
   readonly #kinds: ReadonlyMap<string, Kind>;
   readonly #queues = new Map<string, PQueue>();
   readonly #deletions = new Map<Kind, Deletions>();
   readonly #sharedScan = shareRead(() => this.#scan());
+  /** Whether one of the callers that wait for the next scan needs more than an interim one. */
+  #needsFullScan = false;
 
   constructor(options: TargetOptions) {
     const { provider, name, session, skip = [] } = options;
@@ -73,22 +84,47 @@ export class Target {
     this.#kinds = new Map(session.kinds.map((kind) => [kind.name, kind]));
   }
 
-  /** Returns a scan that starts after this call. Callers that wait at the same time share one scan. */
-  scan(signal: AbortSignal): Promise<InventoryIndex> {
+  /**
+   * Returns a scan that starts after this call. Callers that wait at the same time share one scan. For `isInterim`, see
+   * `ScanRequest`.
+   */
+  scan(signal: AbortSignal, { isInterim = false } = {}): Promise<InventoryIndex> {
+    this.#needsFullScan ||= !isInterim;
     return untilAborted(this.#sharedScan(), signal);
   }
 
   /** Builds the request that is passed to every scan and every fresh read. */
   request(signal: AbortSignal): ScanRequest {
-    return { skip: new Set(this.skipped), signal, history: this.history, clusters: this.clusters };
+    const { history, clusters, purge, needsAges } = this;
+    return { skip: new Set(this.skipped), signal, history, clusters, purge, needsAges };
   }
 
   get kinds(): readonly Kind[] {
     return this.#options.session.kinds;
   }
 
+  get prices(): Prices | undefined {
+    return this.#options.prices;
+  }
+
   get address(): Session['address'] {
     return this.#options.session.address;
+  }
+
+  get purgeSetting(): TargetOptions['purgeSetting'] {
+    return this.#options.purgeSetting;
+  }
+
+  get projectName(): string | undefined {
+    return this.#options.session.project?.name;
+  }
+
+  get projectId(): string | undefined {
+    return this.#options.session.project?.id;
+  }
+
+  get unsupportedServices(): readonly string[] {
+    return this.#options.session.unsupportedServices ?? [];
   }
 
   /** Returns a skipped service without which a machine, a network or a tag on one of them could go unseen. */
@@ -157,7 +193,9 @@ export class Target {
   }
 
   async #scan(): Promise<InventoryIndex> {
-    const found = await this.#options.session.scan(this.request(this.#life.signal));
+    const isInterim = !this.#needsFullScan;
+    this.#needsFullScan = false;
+    const found = await this.#options.session.scan({ ...this.request(this.#life.signal), isInterim });
     checkScopes(this.description.provider, found, this.skipped.length > 0);
     checkClaims(this.description.provider, found);
     const gaps = found.gaps.map((gap) => ({ ...gap, message: this.redact(gap.message) }));

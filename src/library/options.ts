@@ -3,6 +3,7 @@ import type { KeepRule } from '../core/keep.ts';
 import type { DestroyEvent } from '../engine/execute/events.ts';
 import type { DestroyOptions } from '../operations/destroy/request.ts';
 import type { OrphanOptions } from '../operations/prune/request.ts';
+import type { PurgeChoices } from '../operations/purge/request.ts';
 import type { Host, Log, ProviderEntry, Settings } from '../plugin/index.ts';
 
 export interface Limit {
@@ -31,6 +32,8 @@ export interface ConnectOptions extends Limit {
   log?: Log;
   /** The path of a journal for `cloudreap history` to read. By default none is written. */
   journal?: string;
+  /** The path of a price list. Audits, plans and results then have monthly costs. */
+  prices?: string;
 }
 
 export interface KubeconfigOptions {
@@ -57,7 +60,7 @@ export interface ClusterOptions extends TeardownOptions, Pick<DestroyOptions, 'a
 }
 
 /** Every resource that has all of the tags. */
-export interface TagOptions extends TeardownOptions, Pick<DestroyOptions, 'include'> {
+export interface TagOptions extends TeardownOptions, Pick<DestroyOptions, 'include' | 'olderThanMs'> {
   tags: readonly string[];
 }
 
@@ -72,9 +75,17 @@ export interface AuditOptions
     Pick<OrphanOptions, 'cluster' | 'aliases' | 'olderThanMs' | 'keep'> {
   /** A cluster with no machine that is younger than this may be an install. By default one hour. */
   minAgeMs?: number;
+  /** The tag keys that every resource outside a cluster should have. Those that lack one are listed in `untagged`. */
+  requiredTags?: readonly string[];
+  /** The tag keys whose value names an owner. By default `owner`. */
+  ownerTags?: readonly string[];
 }
 
 export interface PruneOptions extends Limit, KubeconfigOptions, EventOptions, SaveOptions, OrphanOptions {
+  dryRun?: boolean;
+}
+
+export interface PurgeOptions extends Limit, KubeconfigOptions, EventOptions, SaveOptions, PurgeChoices {
   dryRun?: boolean;
 }
 

@@ -57,6 +57,19 @@ export interface Resource<Data = unknown> {
    * is kept, this resource is kept too.
    */
   container?: string;
+  /** For a resource group or a folder: the name or path by which a purge refers to it. */
+  location?: string;
+  /**
+   * The key of the resource group, folder or parent that this resource is directly in. A purge of a `location` covers
+   * whatever is in it, at any depth, and a keep tag on it keeps all of that. The key does not have to be in the scan.
+   * Leave it out for a resource that cannot be in any group or folder.
+   */
+  locatedIn?: string;
+  /**
+   * Set this if a purge must leave the resource alone, because it belongs to the user or another project can use it.
+   * A resource whose `userTags` are `ignored` is left alone too.
+   */
+  exemption?: Exemption;
   /** Set this if the cloud protects the resource from deletion, for example with a lock or a protected flag. */
   protection?: Protection;
   /**
@@ -70,6 +83,8 @@ export interface Resource<Data = unknown> {
    * that it only borrows.
    */
   host?: string;
+  /** For an attachment that is a cluster's tag: the host's `labels` that it stands for. They are not the user's own tags. */
+  hostLabels?: string[];
   /**
    * Set this if the cloud itself created the resource for the parent that its `dies-with` link points to. It has the
    * same owner as that parent, is deleted or kept with it, and is never deleted directly.
@@ -119,8 +134,21 @@ export interface Resource<Data = unknown> {
   endpoint?: boolean;
   /** For a load balancer: the keys of the machines behind it, or of their ports. */
   backends?: string[];
-  /** If the resource looks unused, the reason why. An audit lists idle resources that no cluster claims. */
+  /**
+   * If nothing is attached to the resource, the words that say so. If no cluster claims it, an audit lists it as idle,
+   * and `prune --unowned` may delete it. Use `idleUnlessUsed` for anything that is less certain.
+   */
   idle?: string;
+  /**
+   * Set this if the resource does no work of its own, like a network, an image or a stopped server. An audit lists it as
+   * idle unless a resource that is in use depends on it. No command deletes a resource because of this field.
+   */
+  idleUnlessUsed?: Idleness;
+  /**
+   * The latest time at which the resource can have been in use, if it is idle now, in the format of `createdAt`. Leave
+   * it out if the cloud does not record that.
+   */
+  idleSince?: string;
   /**
    * The ownership tag that the resource's creator should have set but did not. If a cluster owns the resource, an audit
    * lists it as a leak, because a teardown by tag would miss it.
@@ -129,6 +157,8 @@ export interface Resource<Data = unknown> {
   /** The tool that probably created the resource, such as `machine-api`. */
   producer?: string;
   usage?: Usage;
+  /** What a price list needs to know besides `kind` and `usage`. */
+  billing?: Billing;
   /** What a cluster's controllers created the resource for. A resource without a purpose is never an orphan. */
   purpose?: Purpose;
   /**
@@ -147,7 +177,7 @@ export interface Resource<Data = unknown> {
  */
 export type FreshFacts<Data = unknown> = Pick<
   Resource,
-  'key' | 'claims' | 'links' | 'labels' | 'keepMark' | 'protection' | 'inherits'
+  'key' | 'claims' | 'links' | 'labels' | 'keepMark' | 'protection' | 'inherits' | 'exemption'
 > &
   Partial<Pick<Resource<Data>, 'name' | 'running' | 'data'>>;
 
@@ -259,6 +289,11 @@ export interface Claim {
    * asked for or that appears elsewhere in the scan.
    */
   onlyIfKnown?: boolean;
+  /**
+   * Narrows `onlyIfKnown` for a name that unrelated clusters commonly share, such as a tool's default. The claim then
+   * counts only if the user passes that name with `--alias`.
+   */
+  onlyAsAlias?: boolean;
   /**
    * The core sets this on claims that come from the user's own tags. Such a claim never takes a resource away from a
    * cluster that an installer has tagged.
@@ -376,7 +411,36 @@ export interface Protection {
   remedy: string;
 }
 
-/** How much quota a resource uses. */
+export interface Exemption {
+  /** The words that a report prints after the resource's name, such as "is shared with other projects". */
+  reason: string;
+  /** What the user can do to have the resource purged, if anything. */
+  remedy?: string;
+}
+
+/**
+ * A resource is in use if something that is in use links to it with `uses`, `keeps` or `dies-with`, or is an attachment
+ * in it. It also counts as in use if one of the listings in its `needs` has failed.
+ */
+export interface Idleness {
+  /** What an audit prints if nothing uses the resource, such as "no server was created from it". */
+  evidence: string;
+  /** The keys of further resources that it serves, as a router serves its subnets. It is in use if one of them is. */
+  serves?: string[];
+}
+
+export interface Billing {
+  /** For a machine: its flavor or size, as a price list names it. */
+  flavor?: string;
+  /** How many machines of that flavor the resource stands for. The default is one. */
+  count?: number;
+  /** Set this if the machine has given its cores and memory back, so that the cloud does not charge for them. */
+  isDeallocated?: boolean;
+  /** For storage: its volume type or SKU. */
+  diskType?: string;
+}
+
+/** How much quota or storage a resource uses. */
 export interface Usage {
   cores?: number;
   ramMb?: number;

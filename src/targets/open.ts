@@ -1,3 +1,4 @@
+import type { Prices } from '../core/cost/prices.ts';
 import { readUserClaims, type UserMarks } from '../core/names/user-marks.ts';
 import { Target, type TargetOptions } from '../engine/target.ts';
 import { decodeDocument, loadDocument, locate } from '../files/document.ts';
@@ -40,6 +41,7 @@ export interface TargetSpec extends UserMarks {
   /** `rate` and `concurrency` are keyed by service name, or by `EVERY_SERVICE`. */
   rate?: Readonly<Record<string, number>>;
   concurrency?: Readonly<Record<string, number>>;
+  prices?: Prices;
   clusterId?: string;
   metadata?: Readonly<Record<string, unknown>>;
 }
@@ -50,6 +52,10 @@ export function findProvider(providers: readonly ProviderEntry[], name: string):
   throw new UsageError(
     `the provider "${name}" is unknown. Choose one of: ${providers.map((known) => known.name).join(', ')}`,
   );
+}
+
+export function findPurgeSetting({ settings }: ProviderEntry): TargetOptions['purgeSetting'] {
+  return settings.flatMap(({ key, purges }) => (purges ? { ...purges, key } : []))[0];
 }
 
 /** Returns the name that reports use: the target's name in the config, followed by the site's name if it has one. */
@@ -95,6 +101,8 @@ export async function prepareProvider(
         limits,
         skip,
         userMarks,
+        purgeSetting: findPurgeSetting(findProvider(runtime.providers, spec.provider)),
+        prices: spec.prices,
         redact: (text) => runtime.secrets.redact(text),
         wording: runtime.wording ?? COMMAND_LINE_WORDING,
         counts: () => transport.counts(),

@@ -5,11 +5,18 @@ export interface Project {
   name: string;
 }
 
+export interface User {
+  id: string;
+  /** The application credential that the token came from. A restricted one may not delete application credentials. */
+  credential?: { id: string; isRestricted: boolean };
+}
+
 /** A login to one project in one region. */
 export interface Login {
   projectId: string;
   projectName: string;
   roles: readonly string[];
+  user?: User;
   authUrl: string;
   region?: string;
   /** An HTTP client with the configured TLS settings. */
@@ -29,6 +36,8 @@ export interface Login {
    * or has several.
    */
   findEndpoint(types: readonly string[]): string | undefined;
+  /** The types of the services that the catalog has in this region. */
+  serviceTypes: readonly string[];
   /** Whether clusters in other regions may use the same endpoint of that service. */
   isMultiRegion(types: readonly string[]): boolean;
 }

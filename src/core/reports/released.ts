@@ -3,7 +3,7 @@
 // these shapes.
 import { z } from 'zod';
 import { resource, standing } from './fields.ts';
-import { entrySchema, groupReportSchema, passedOverSchema } from './model.ts';
+import { entrySchema, groupReportSchema, passedOverSchema, purgedScopeSchema } from './model.ts';
 
 const model = groupReportSchema.shape;
 const common = groupReportSchema.pick({ schemaVersion: true, target: true, exitCode: true, gaps: true, notes: true });
@@ -14,6 +14,7 @@ const unsuccessful = ['nothing-found', 'incomplete', 'blocked'] as const;
 const destroyed = scanned.extend({
   type: model.type,
   outcome: model.outcome.extract(['planned', 'destroyed', ...unsuccessful]),
+  cost: model.cost,
   resources: z.array(resource.omit({ cluster: true })),
 });
 
@@ -37,9 +38,26 @@ export const pruneSchema = scanned
     command: z.literal('prune'),
     cluster: narrowedTo,
     outcome: model.outcome.extract(['planned', 'pruned', ...unsuccessful]),
+    cost: model.cost,
     resources: z.array(resource.extend({ verdict: resource.shape.verdict.exclude(['borrowed']) })),
   })
   .meta({ title: 'cloudreap plan or result of a prune' });
+
+const purged = destroyed.extend({
+  command: z.literal('purge'),
+  outcome: model.outcome.extract(['planned', 'purged', ...unsuccessful]),
+});
+
+export const purgeSchema = purged
+  .extend({
+    scope: purgedScopeSchema,
+    clusters: z
+      .array(purged.extend({ cluster: z.string(), id: z.string(), ...standing.shape }))
+      .describe('The plan or result of each cluster that is deleted as a whole'),
+    passedOver: z.array(passedOverSchema).describe('The clusters that were skipped'),
+    resources: z.array(resource),
+  })
+  .meta({ title: 'cloudreap plan or result of a purge' });
 
 const tagged = entrySchema.pick({ key: true, kind: true, id: true, name: true, reason: true, remedy: true });
 
@@ -78,6 +96,7 @@ export type ClusterReport = Omit<z.infer<typeof planSchema>, 'resources'> & { re
 /** The plan or result of a destroy of several clusters. */
 export type BatchReport = z.infer<typeof batchSchema>;
 export type PruneReport = z.infer<typeof pruneSchema>;
+export type PurgeReport = z.infer<typeof purgeSchema>;
 export type RepairReport = z.infer<typeof repairSchema>;
 /** The result of `extend`, `keep` or `unkeep`. */
 export type ProtectionReport = z.infer<typeof protectionSchema>;

@@ -1,6 +1,7 @@
 import type { ClusterState } from '../audit/summary.ts';
 import type { KeepPolicy } from '../keep.ts';
 import type { PruneRules } from './prune.ts';
+import type { PurgeRules } from './purge.ts';
 
 export interface SweepLimits {
   clusters: number;
@@ -22,6 +23,7 @@ export interface SweepPolicy extends KeepPolicy {
   deleteRetained?: boolean;
   limits: SweepLimits;
   prune?: PruneRules;
+  purge?: PurgeRules;
   /** The tag keys whose value is a cluster id. */
   marks?: readonly string[];
   /** The tag keys whose value names the cluster's owner. */
@@ -52,6 +54,14 @@ export interface SweepMark {
   failures?: number;
   /** A digest of the blocked resources that were last announced, so that the same block is announced only once. */
   announced?: string;
+}
+
+/** A cluster that has a deletion notice, but that a pass could not check. The next pass that can may destroy it. */
+export interface PendingDeletion {
+  target: string;
+  id: string;
+  markedAt: string;
+  destroyAfter: string;
 }
 
 /** When a sweep first saw a cluster whose age the cloud does not report reliably. */

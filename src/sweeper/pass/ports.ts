@@ -2,8 +2,10 @@
 // src/sweeper implements it.
 import type { AuditPart } from '../../core/audit/types.ts';
 import type { Ownership } from '../../core/ownership/ownership.ts';
+import type { PrunePlan } from '../../core/prune/plan.ts';
 import type { TargetReport } from '../../core/reports/fields.ts';
 import type { SweptOrphan } from '../../core/sweep/prune.ts';
+import type { SweptResource } from '../../core/sweep/purge.ts';
 import type { SweptCluster, TargetSweep } from '../../core/sweep/result.ts';
 import type { OutsideFacts } from '../../engine/guards/facts.ts';
 import type { GuardPorts, ReadRoots } from '../../engine/guards/ports.ts';
@@ -20,6 +22,8 @@ export interface Notice {
   message?: string;
   clusters: SweptCluster[];
   orphans?: SweptOrphan[];
+  /** For a notice about a purge: the resources, which belong to no cluster. */
+  resources?: SweptResource[];
 }
 
 export interface JudgedScan {
@@ -27,6 +31,8 @@ export interface JudgedScan {
   ownership: Ownership;
   sources: GuardSources;
   outside: OutsideFacts;
+  /** The plan of the pass's prune, once it has one. */
+  prunePlan?: PrunePlan;
 }
 
 export interface SweepPorts extends GuardPorts {
