@@ -130,6 +130,9 @@ td summary { color: var(--blue); font-size: 12.5px; }
   section { padding: 12px; }
   #waste { grid-template-columns: minmax(0, 1fr); }
   .headline { font-size: 26px; }
+  .bar small { display: none; }
+  #search { flex-basis: 100%; }
+  #state { flex: 1 1 0; min-width: 0; }
   #totals { gap: 6px; }
   #totals div { padding: 6px 10px; }
   dd { font-size: 18px; }
