@@ -1,4 +1,4 @@
-# Prometheus rules. For the Prometheus Operator, put `groups` under the `spec` of a PrometheusRule.
+# Generated from deploy/chart. Do not edit it; see "The chart and the workflows" in docs/testing.md.
 # The times suit a pass every 15 minutes.
 groups:
   - name: cloudreap

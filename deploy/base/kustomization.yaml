@@ -5,7 +5,6 @@ namespace: cloudreap
 resources:
   - namespace.yaml
   - rbac.yaml
-  - hive-rbac.yaml
 configMapGenerator:
   - name: cloudreap-config
     files:

@@ -1,14 +1,15 @@
+# Generated from deploy/chart. Do not edit it; see "The chart and the workflows" in docs/testing.md.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: cloudreap
 ---
-# The state and the lease of each target. Their names follow the targets', so the rules cannot list them.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: cloudreap
 rules:
+  # The state and the Lease of each target. Their names follow the targets and projects, so the rules cannot list them.
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, create, update]

@@ -1,17 +1,18 @@
+# Generated from deploy/chart. Do not edit it; see "The chart and the workflows" in docs/testing.md.
 apiVersion: batch/v1
 kind: CronJob
 metadata:
   name: cloudreap
 spec:
   schedule: "*/15 * * * *"
-  timeZone: Etc/UTC
+  timeZone: "Etc/UTC"
   concurrencyPolicy: Forbid
   startingDeadlineSeconds: 600
   jobTemplate:
     spec:
       # The next pass is the retry.
       backoffLimit: 0
-      # Above twice the sweep's timeout: once for the scan, once for the teardowns.
+      # Keep this above twice the sweep's timeout: once for the scan, and once for the teardowns.
       activeDeadlineSeconds: 4000
       template:
         metadata:
@@ -24,12 +25,16 @@ spec:
           restartPolicy: Never
           securityContext:
             runAsNonRoot: true
-            seccompProfile: { type: RuntimeDefault }
+            seccompProfile:
+              type: RuntimeDefault
           containers:
             - name: cloudreap
               image: cloudreap
               imagePullPolicy: IfNotPresent
-              args: [sweep, --config, /etc/cloudreap/config/config.yaml]
+              args:
+                - sweep
+                - --config
+                - /etc/cloudreap/config/config.yaml
               env:
                 - { name: OS_CLIENT_CONFIG_FILE, value: /etc/cloudreap/credentials/clouds.yaml }
               envFrom:
@@ -41,8 +46,10 @@ spec:
                 limits: { memory: 4Gi }
               securityContext:
                 allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                    - ALL
                 readOnlyRootFilesystem: true
-                capabilities: { drop: [ALL] }
               volumeMounts:
                 - { name: config, mountPath: /etc/cloudreap/config, readOnly: true }
                 - { name: credentials, mountPath: /etc/cloudreap/credentials, readOnly: true }

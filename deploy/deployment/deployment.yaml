@@ -1,9 +1,10 @@
+# Generated from deploy/chart. Do not edit it; see "The chart and the workflows" in docs/testing.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: cloudreap
 spec:
-  # They share the targets by Lease. With one target, the second is a standby.
+  # The replicas use Leases to decide which of them works.
   replicas: 2
   selector:
     matchLabels:
@@ -17,16 +18,22 @@ spec:
     spec:
       serviceAccountName: cloudreap
       enableServiceLinks: false
-      # Above daemon.drain in the config.
+      # Keep this above daemon.drain in the config.
       terminationGracePeriodSeconds: 120
       securityContext:
         runAsNonRoot: true
-        seccompProfile: { type: RuntimeDefault }
+        seccompProfile:
+          type: RuntimeDefault
       containers:
         - name: cloudreap
           image: cloudreap
           imagePullPolicy: IfNotPresent
-          args: [daemon, --config, /etc/cloudreap/config/config.yaml, --listen, "0.0.0.0:9464"]
+          args:
+            - daemon
+            - --config
+            - /etc/cloudreap/config/config.yaml
+            - --listen
+            - "0.0.0.0:9464"
           env:
             - { name: OS_CLIENT_CONFIG_FILE, value: /etc/cloudreap/credentials/clouds.yaml }
           envFrom:
@@ -41,15 +48,17 @@ spec:
           readinessProbe:
             httpGet: { path: /readyz, port: http }
             timeoutSeconds: 10
-          # Node limits its heap to half of the memory limit. A scan of 100,000 resources takes about 1 GB, and the
-          # daemon scans its targets at the same time. See "Memory" in docs/sweeps.md.
+          # Node limits its heap to half of the memory limit. A scan of 100,000 resources takes about 1 GB, and a
+          # sweep scans its targets at the same time. See "Memory" in docs/sweeps.md.
           resources:
             requests: { cpu: 100m, memory: 1Gi }
             limits: { memory: 4Gi }
           securityContext:
             allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
             readOnlyRootFilesystem: true
-            capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: config, mountPath: /etc/cloudreap/config, readOnly: true }
             - { name: credentials, mountPath: /etc/cloudreap/credentials, readOnly: true }

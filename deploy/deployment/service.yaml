@@ -1,4 +1,4 @@
-# Headless, since each replica reports only the targets that it holds: scrape every pod.
+# Generated from deploy/chart. Do not edit it; see "The chart and the workflows" in docs/testing.md.
 apiVersion: v1
 kind: Service
 metadata:
@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cloudreap
 spec:
+  # Each replica reports only its own work, so every pod has to be scraped.
   clusterIP: None
   selector:
     app.kubernetes.io/name: cloudreap

@@ -40,6 +40,18 @@ function siteWith(resources, config: object) {
 const patchLease = (target: string, spec: object) =>
   api.kubectl(['patch', 'lease', `cloudreap-${target}`, '--type=merge', '-p', JSON.stringify({ spec })]);
 
+/** Writes an overlay of the Deployment's base, as the manual does, and gives its folder. */
+function writeOverlay({ components = [] as string[], ...rest }) {
+  const dir = scratchDir();
+  const locate = (folder: string) => relative(dir, fromRoot(`deploy/${folder}`));
+  const overlay = { resources: [locate('deployment')], components: components.map(locate), ...rest };
+  writeFileSync(join(dir, 'kustomization.yaml'), JSON.stringify(overlay));
+  return dir;
+}
+
+const applyComponent = (name: string) =>
+  api.kubectl(['apply', '--kustomize', writeOverlay({ components: [`components/${name}`] })]);
+
 describe('the manifests', () => {
   it.each(['cronjob', 'deployment'])('of the %s apply, and its pod meets the restricted standard', async (base) => {
     const { stdout } = await runTool('kustomize', ['build', fromRoot(`deploy/${base}`)]);
@@ -49,14 +61,11 @@ describe('the manifests', () => {
 
   it('hold a valid config, which an overlay can replace and the service account cannot', async () => {
     await loadConfig(fromRoot('deploy/base/config.yaml'), { env: {}, cwd: '/', providers });
-    const dir = scratchDir();
-    const overlay = {
-      resources: [relative(dir, fromRoot('deploy/deployment'))],
+    const dir = writeOverlay({
       configMapGenerator: [
         { name: 'cloudreap-config', behavior: 'replace', files: ['config.yaml'], options: { immutable: true } },
       ],
-    };
-    writeFileSync(join(dir, 'kustomization.yaml'), JSON.stringify(overlay));
+    });
     writeFileSync(join(dir, 'config.yaml'), 'mine');
     const [name] = /configmap\/\S+/.exec(await api.kubectl(['apply', '--kustomize', dir])) ?? [];
     const stored = JSON.parse(await api.kubectl(['get', name!, '-o', 'json']));
@@ -71,13 +80,39 @@ describe('the manifests', () => {
     'create pods',
     'get configmaps -n default',
     'update leases -n kube-system',
+    'get namespaces/kube-system',
   ])('do not let it %s', async (request) => {
     const asked = api.kubectl(['--token', token, 'auth', 'can-i', ...request.split(' ')]);
     await expect(asked).rejects.toMatchObject({ stdout: 'no\n' });
   });
+
+  it("keep the Deployment's selector of 0.2.0, which an upgrade cannot change", async () => {
+    const selector = await api.kubectl([
+      'get',
+      'deployment',
+      'cloudreap',
+      '-o',
+      'jsonpath={.spec.selector.matchLabels}',
+    ]);
+    expect(JSON.parse(selector)).toEqual({
+      'app.kubernetes.io/name': 'cloudreap',
+      'app.kubernetes.io/component': 'daemon',
+    });
+  });
+
+  it.each([
+    ['hive-source', 'clusterdeployments.hive.openshift.io'],
+    ['cluster-api-source', 'clusters.cluster.x-k8s.io'],
+  ])('grant the rights of a live source only with the component %s', async (component, kind) => {
+    const listRights = () => api.kubectl(['--token', token, 'auth', 'can-i', '--list']);
+    expect(await listRights()).not.toContain(kind);
+    await applyComponent(component);
+    await expect.poll(listRights, { timeout: 60_000 }).toContain(kind);
+  });
 });
 
 it('destroys nothing where Hive is not installed', async () => {
+  await applyComponent('hive-source');
   const site = siteWith(cluster(A, 9), { live: [{ hive: {} }] });
   expect(await site.sweep()).toMatchObject({ code: 1, states: { [A]: 'unknown' } });
 });
@@ -96,6 +131,7 @@ describe("Hive's objects", () => {
     );
   });
   beforeEach(async () => {
+    await applyComponent('hive-source');
     await api.kubectl(['delete', HIVE_KINDS, '--all', '-n', 'default']);
   });
 
@@ -151,6 +187,7 @@ describe('an API server out of reach', () => {
     ['Hive', { live: [{ hive: {} }], state: {} }],
     ['the state', {}],
   ])('stops all deletion when it holds %s', async (_, config) => {
+    await applyComponent('hive-source');
     await api.kubectl(['apply', '--server-side', '--force-conflicts', '-f', '-'], list(HIVE_DEFINITIONS));
     const [relay, site] = [await relayTo(api.port), siteWith(cluster('ci-due', 9), config)];
     site.env.KUBECONFIG = api.kubeconfig(token, relay.port);

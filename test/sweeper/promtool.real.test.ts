@@ -22,6 +22,7 @@ it('promtool accepts the metrics, which hold every series that the alerts name',
 it.each([
   ['check', RULES],
   ['test', 'test/lab/kubernetes/alerts.test.yaml'],
-])('promtool can %s the alert rules', async (verb, file) => {
+  ['test', 'test/lab/kubernetes/controller-alerts.test.yaml'],
+])('promtool can %s the alert rules in %s', async (verb, file) => {
   expect((await runTool('promtool', [verb, 'rules', file])).stdout).toContain('SUCCESS');
 });

@@ -102,7 +102,8 @@ async function startOnce() {
     };
     return save(`${randomUUID()}.json`, JSON.stringify(config));
   };
-  const admin = ['--kubeconfig', kubeconfig(adminToken), '--cache-dir', join(dir, 'cache')];
+  const adminKubeconfig = kubeconfig(adminToken);
+  const admin = ['--kubeconfig', adminKubeconfig, '--cache-dir', join(dir, 'cache')];
   const kubectl = async (args: string[], input?: string) =>
     (await runTool('kubectl', [...admin, ...args], input)).stdout;
 
@@ -113,7 +114,7 @@ async function startOnce() {
     await stop();
     throw new Error(`the API server did not start:\n${log}`);
   }
-  return { port, ca, kubeconfig, kubectl, stop };
+  return { port, ca, kubeconfig, adminKubeconfig, kubectl, stop };
 }
 
 export type ApiServer = Awaited<ReturnType<typeof startOnce>>;

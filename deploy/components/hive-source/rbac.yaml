@@ -1,4 +1,4 @@
-# For the hive live source, which has to see every namespace.
+# Generated from deploy/chart. Do not edit it; see "The chart and the workflows" in docs/testing.md.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -7,7 +7,7 @@ rules:
   - apiGroups: [hive.openshift.io]
     resources: [clusterdeployments, clusterprovisions, clusterdeprovisions]
     verbs: [list]
-  # Its uid tells this hub from any other.
+  # The uid of this namespace tells this cluster from any other.
   - apiGroups: [""]
     resources: [namespaces]
     resourceNames: [kube-system]

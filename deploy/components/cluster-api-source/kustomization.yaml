@@ -1,0 +1,5 @@
+# Lets a sweep read the live source "clusterApi: {}". List this folder under "components" in your overlay.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - rbac.yaml
