@@ -40,6 +40,8 @@ export interface Facts {
   servesApi?: boolean;
   /** For a load balancer: the front ends that the cloud provider made. */
   frontends?: Frontend[];
+  /** For a load balancer: every front end and rule on it was created for a Service. */
+  hasOnlyServiceFrontends?: boolean;
   /** For a disk: see `Purpose.inUse`. */
   inUse?: string;
   /** For an OS disk: see `Purpose.renamed`. */

@@ -3,11 +3,12 @@ import { existsSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { decodeText, readText } from '../files/text.ts';
 import { getTextAt } from '../kubernetes/roots/words.ts';
+import type { Secret } from '../kubernetes/secret.ts';
 import { extractCertificates, listTrustedCertificates } from '../net/trust.ts';
 import { UsageError } from '../plugin/index.ts';
 import { type ClusterMetadata, lowercaseKeys } from '../targets/metadata.ts';
 import type { Runtime } from '../targets/runtime.ts';
-import { requireJobVariable, type Namespace, type Secret } from './namespace.ts';
+import { requireJobVariable, type Namespace } from './namespace.ts';
 import { SETTINGS_MAP } from './object-names.ts';
 
 const TRUSTED_BUNDLE = { configMap: 'hive-trusted-cabundle', key: 'ca-bundle.crt' };

@@ -1,6 +1,15 @@
 import { z } from 'zod';
 import { HttpClient } from '../net/http.ts';
-import { CloudError, failureKindOf, hasStatus, isRecord, orNothing, parseJson } from '../plugin/index.ts';
+import {
+  CloudError,
+  failureKindOf,
+  hasStatus,
+  type HttpReply,
+  isRecord,
+  orNothing,
+  parseJson,
+  withLifetime,
+} from '../plugin/index.ts';
 import type { Runtime } from '../targets/runtime.ts';
 import type { KubernetesAccess } from './kubeconfig.ts';
 import { findAccess, type KubernetesLogin } from './login.ts';
@@ -9,6 +18,7 @@ const PAGE_SIZE = 500;
 const MAX_PAGES = 2000;
 const MAX_RESTARTS = 2;
 const REQUEST_TIMEOUT_MS = 15_000;
+const WATCH_SECONDS = 300;
 
 /** The schema is loose, so that a write keeps the labels and fields that others have added. */
 export const objectMeta = z.looseObject({ name: z.string(), resourceVersion: z.string().optional() });
@@ -19,6 +29,8 @@ const listMeta = z.object({
   resourceVersion: z.string().optional(),
 });
 
+const watchEvent = z.object({ type: z.string(), object: z.unknown() });
+
 export interface KubernetesObject {
   metadata: z.output<typeof objectMeta>;
 }
@@ -27,14 +39,14 @@ export function createMetadata(name: string, labels: Record<string, string> = {}
   return { name, labels: { 'app.kubernetes.io/managed-by': 'cloudreap', ...labels } };
 }
 
-type ClosableHttp = Pick<HttpClient, 'request' | 'close'>;
+type ClosableHttp = Pick<HttpClient, 'request' | 'readLines' | 'close'>;
 
 function createHttpClient({ proxyUrl: proxy, tls }: KubernetesAccess, runtime: Runtime): HttpClient {
   const proxies = proxy && { http_proxy: proxy, https_proxy: proxy, no_proxy: '', NO_PROXY: '' };
   return HttpClient.createStandalone({ log: runtime.log, env: { ...runtime.env, ...proxies } }, tls);
 }
 
-/** A minimal Kubernetes client (get, list, create and replace) that uses cloudreap's own retries and proxy settings. */
+/** A minimal Kubernetes client that uses cloudreap's own retries and proxy settings. */
 export class KubernetesClient {
   readonly namespace: string;
   readonly #access: KubernetesAccess;
@@ -93,10 +105,12 @@ export class KubernetesClient {
     signal: AbortSignal,
   ): Promise<{ result: Result; resourceVersion?: string }> {
     const page = z.object({ metadata: listMeta, items: z.array(item) });
-    const query = new URLSearchParams({ limit: String(PAGE_SIZE) });
+    const [collection, selectors] = path.split('?');
+    const query = new URLSearchParams(selectors);
+    query.set('limit', String(PAGE_SIZE));
     let result = start();
     for (let pages = 0, restarts = 0; pages < MAX_PAGES; pages++) {
-      const reply = await this.#send('GET', `${path}?${query.toString()}`, undefined, page, signal).catch(
+      const reply = await this.#send('GET', `${collection}?${query.toString()}`, undefined, page, signal).catch(
         orNothing((error) => hasStatus(error, 410) && restarts++ < MAX_RESTARTS),
       );
       if (!reply) {
@@ -128,6 +142,31 @@ export class KubernetesClient {
     return this.#send('PUT', `${collection}/${name}`, object, schema, signal);
   }
 
+  /** Applies a JSON merge patch. If the patch has a `resourceVersion` that is out of date, it fails with a conflict. */
+  patch<Item>(path: string, patch: object, schema: z.ZodType<Item>, signal: AbortSignal): Promise<Item> {
+    return this.#send('PATCH', path, patch, schema, signal);
+  }
+
+  /**
+   * Passes each change to a collection to `onEvent`, and resolves when the server ends the watch. The server is asked
+   * to do so every few minutes, so that a connection which has silently died is noticed.
+   */
+  async watch(
+    path: string,
+    resourceVersion: string,
+    onEvent: (event: z.output<typeof watchEvent>) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const options = { watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds: String(WATCH_SECONDS) };
+    const url = `${this.#access.server}${path}?${new URLSearchParams({ ...options, resourceVersion }).toString()}`;
+    const label = this.#formatLabel('WATCH', path);
+    const headers = await this.#buildHeaders('GET', signal);
+    const reply = await withLifetime(signal, WATCH_SECONDS * 1000 + REQUEST_TIMEOUT_MS, (life) =>
+      this.#http.readLines({ url, headers, label, signal: life }, (line) => onEvent(watchEvent.parse(parseJson(line)))),
+    );
+    this.#checkStatus(reply, label);
+  }
+
   close(): Promise<void> {
     return this.#http.close();
   }
@@ -139,15 +178,12 @@ export class KubernetesClient {
     schema: z.ZodType<Value>,
     signal: AbortSignal,
   ): Promise<Value> {
-    const login = await this.#access.headers(signal);
-    this.#runtime.secrets.hide(login.authorization?.replace(/^\w+ /, ''));
-    const label = `Kubernetes at ${new URL(this.#access.server).host}: ${method} ${path.replace(/\?.*/, '')}`;
-    const json = { accept: 'application/json', 'content-type': 'application/json' };
+    const label = this.#formatLabel(method, path);
     const reply = await this.#http.request({
       service: 'kubernetes',
       method,
       url: this.#access.server + path,
-      headers: { ...json, ...login },
+      headers: await this.#buildHeaders(method, signal),
       body: body && JSON.stringify(body),
       timeoutMs: REQUEST_TIMEOUT_MS,
       label,
@@ -155,14 +191,28 @@ export class KubernetesClient {
     });
     const serverTime = Date.parse(reply.headers.date ?? '');
     if (!Number.isNaN(serverTime)) this.#clockOffsetMs = serverTime - Date.now();
-    const value = parseJson(reply.body);
-    if (reply.status > 299) {
-      const { message, reason } = isRecord(value) ? value : ({} as Record<string, unknown>);
-      const words = `${label}: HTTP ${reply.status}${typeof message === 'string' ? `, ${this.#runtime.secrets.redact(message)}` : ''}`;
-      throw new CloudError(failureKindOf(reply.status), words, { status: reply.status, code: String(reason) });
-    }
-    const { data, error } = schema.safeParse(value);
+    this.#checkStatus(reply, label);
+    const { data, error } = schema.safeParse(parseJson(reply.body));
     if (error) throw new Error(`${label}: the reply has an unexpected format (${error.issues[0]?.path.join('.')})`);
     return data;
+  }
+
+  async #buildHeaders(method: string, signal: AbortSignal): Promise<Record<string, string>> {
+    const login = await this.#access.headers(signal);
+    this.#runtime.secrets.hide(login.authorization?.replace(/^\w+ /, ''));
+    const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+    return { accept: 'application/json', 'content-type': type, ...login };
+  }
+
+  #formatLabel(method: string, path: string): string {
+    return `Kubernetes at ${new URL(this.#access.server).host}: ${method} ${path.replace(/\?.*/, '')}`;
+  }
+
+  #checkStatus({ status, body }: HttpReply, label: string): void {
+    if (status <= 299) return;
+    const value = parseJson(body);
+    const { message, reason } = isRecord(value) ? value : ({} as Record<string, unknown>);
+    const words = `${label}: HTTP ${status}${typeof message === 'string' ? `, ${this.#runtime.secrets.redact(message)}` : ''}`;
+    throw new CloudError(failureKindOf(status), words, { status, code: String(reason) });
   }
 }

@@ -1,3 +1,5 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
 import { z } from 'zod';
 import { hasStatus, LONGEST_TIMER_MS, sleep, startLifetime } from '../plugin/index.ts';
 import { type KubernetesClient, createMetadata, objectMeta } from './client.ts';
@@ -28,6 +30,11 @@ export interface LeaseTerms {
   name: string;
   identity: string;
   durationMs: number;
+}
+
+/** Returns a name for this process as the holder of leases. */
+export function createLeaseIdentity(): string {
+  return `${hostname().replace(/[^\w.-]/g, '-')}_${process.pid}_${randomBytes(4).toString('hex')}`;
 }
 
 /** Kubernetes wants six digits after the second. */

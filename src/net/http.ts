@@ -8,6 +8,7 @@ import {
   type TlsOptions,
 } from '../plugin/index.ts';
 import { createDispatcher } from './dispatcher.ts';
+import { explainNetworkError } from './network-error.ts';
 import { Transport } from './transport.ts';
 
 const MAX_REPLY_BYTES = 128 * 1024 * 1024;
@@ -54,6 +55,35 @@ export class HttpClient implements Http {
     });
   }
 
+  /**
+   * Sends a GET whose response stays open, such as a Kubernetes watch, and passes each line to `onLine`. It is not
+   * retried. The result has a body only if the request was refused.
+   */
+  async readLines(
+    { url, headers, signal, label = new URL(url).origin }: Pick<HttpRequest, 'url' | 'headers' | 'signal' | 'label'>,
+    onLine: (line: string) => void,
+  ): Promise<HttpReply> {
+    try {
+      const options = { headers: { 'user-agent': 'cloudreap', ...headers }, signal, dispatcher: this.#dispatcher };
+      const response = await sendRequest(url, options);
+      const head = { status: response.statusCode, headers: flattenHeaders(response.headers) };
+      if (head.status !== 200) return { ...head, body: this.#redact(await readBody(response.body, label)) };
+      const decoder = new TextDecoder();
+      let rest = '';
+      for await (const chunk of response.body as AsyncIterable<Buffer>) {
+        const lines = decoder.decode(chunk, { stream: true }).split('\n');
+        lines[0] = rest + lines[0];
+        rest = lines.pop() ?? '';
+        if (rest.length > MAX_REPLY_BYTES) throw createSizeError(label);
+        for (const line of lines) onLine(line);
+      }
+      return { ...head, body: '' };
+    } catch (error) {
+      signal.throwIfAborted();
+      throw error instanceof CloudError ? error : explainNetworkError(error, label);
+    }
+  }
+
   close(): Promise<void> {
     return this.#dispatcher.destroy();
   }
@@ -65,17 +95,16 @@ function flattenHeaders(headers: Dispatcher.ResponseData['headers']): HttpReply[
   );
 }
 
+function createSizeError(label: string): CloudError {
+  return new CloudError('fatal', `${label}: the response is larger than the limit of ${MAX_REPLY_BYTES / 2 ** 20} MB`);
+}
+
 async function readBody(body: AsyncIterable<Buffer>, label: string): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
-    if (size > MAX_REPLY_BYTES) {
-      throw new CloudError(
-        'fatal',
-        `${label}: the response is larger than the limit of ${MAX_REPLY_BYTES / 2 ** 20} MB`,
-      );
-    }
+    if (size > MAX_REPLY_BYTES) throw createSizeError(label);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

@@ -119,6 +119,11 @@ export interface Resource<Data = unknown> {
   endpoint?: boolean;
   /** For a load balancer: the keys of the machines behind it, or of their ports. */
   backends?: string[];
+  /**
+   * For a load balancer that a controller created for all of a cluster's Services, and would delete with the last of
+   * them: the keys of those Services' attachments in `Inventory.shares`. Leave it out if anything else is on it.
+   */
+  servesOnly?: string[];
   /** If the resource looks unused, the reason why. An audit lists idle resources that no cluster claims. */
   idle?: string;
   /**

@@ -141,6 +141,7 @@ function createHost(runtime: Runtime, transport: Transport, clients: HttpClient[
   ): Promise<Content> {
     const path = resolvePath(name, runtime);
     const bytes = runtime.files?.get(path);
+    if (!bytes && runtime.refusesDisk) throw new UsageError(`a cluster's login may not use the local file ${path}`);
     return bytes ? fromBytes(Buffer.from(bytes), path) : fromDisk(path);
   }
   return {

@@ -12,6 +12,8 @@ export interface Runtime extends Surroundings {
   /** The rate limiters that all targets share. Without them, each target is limited separately. */
   endpoints?: Endpoints;
   files?: Host['files'];
+  /** Set this for a login that somebody else wrote. It can then read only `files`, and nothing on the disk. */
+  refusesDisk?: boolean;
   /** PEM certificates to trust for every cloud. */
   authorities?: readonly string[];
   /** By default, reports and errors name options by their flags. */

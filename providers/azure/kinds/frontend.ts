@@ -41,6 +41,13 @@ function findRules(record: ArmRecord, name: string, list = 'loadBalancingRules')
   );
 }
 
+/** Whether the load balancer has front ends, and all of them and all of its rules were created for Services. */
+export function hasOnlyServiceFrontends(record: ArmRecord): boolean {
+  const lists = ['frontendIPConfigurations', 'loadBalancingRules', ...OTHER_RULES];
+  const parts = lists.flatMap((list) => getValues(record, `properties.${list}`));
+  return parts.length > 0 && parts.every(findService);
+}
+
 export function readFrontends(record: ArmRecord): Frontend[] {
   const all = getValues(record, 'properties.frontendIPConfigurations');
   return all.filter(findService).map((one) => {

@@ -1,6 +1,6 @@
 import { type ArmRecord, getIds, getText, getValues } from '../client/records.ts';
 import type { PoolAddress } from '../facts.ts';
-import { readFrontends } from './frontend.ts';
+import { hasOnlyServiceFrontends, readFrontends } from './frontend.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 const FRONTENDS = 'properties.frontendIPConfigurations.properties';
@@ -23,6 +23,7 @@ export const loadBalancer: AzureKind = {
       usedBy,
       poolAddresses: readPoolAddresses(record),
       frontends: readFrontends(record),
+      hasOnlyServiceFrontends: hasOnlyServiceFrontends(record),
     };
   },
 };

@@ -4,6 +4,7 @@ import { frontend } from '../kinds/frontend.ts';
 import type { Data } from '../kinds/shared/kind.ts';
 import { toListingScope } from '../kinds/shared/lookup.ts';
 import { link } from '../links.ts';
+import { isNamedFor } from '../marks/names.ts';
 import { createAttachment } from './attachments.ts';
 import { type Draft, type Drafts, findReferenced, isInManagedGroup } from './drafts.ts';
 import type { ScannedLocks } from './locks.ts';
@@ -14,7 +15,7 @@ const NEEDS = ['load-balancer', 'public-ip', 'private-link-service'].map(toListi
  * Lists each Service's front end on a load balancer. A public IP that the cloud provider created for the Service
  * becomes a part of that front end.
  */
-export function findFrontends(drafts: Drafts, locks: ScannedLocks): Resource<Data>[] {
+export function findFrontends(drafts: Drafts, locks: ScannedLocks, clusterId?: string): Resource<Data>[] {
   return [...drafts.values()].flatMap((draft) => {
     const attachments = (draft.facts.frontends ?? []).map((one) => describe(drafts, draft, one, locks));
     // Each write replaces the whole load balancer, so its front ends are removed one after another.
@@ -26,8 +27,19 @@ export function findFrontends(drafts: Drafts, locks: ScannedLocks): Resource<Dat
     const siblings = datedByHost.map(({ key }) => key);
     const { createdAt, changedAt, labels } = draft.resource;
     for (const { data } of attachments) data.dating = { createdAt, changedAt, labels, siblings };
+    if (isMadeForServices(draft, clusterId)) draft.resource.servesOnly = attachments.map(({ key }) => key);
     return attachments;
   });
+}
+
+/**
+ * The cloud provider names its own load balancer after the cluster, does not tag it, and deletes it with its last front
+ * end. See `cleanOrphanedLoadBalancer` in
+ * https://github.com/kubernetes-sigs/cloud-provider-azure/blob/master/pkg/provider/azure_loadbalancer.go
+ */
+function isMadeForServices({ resource, facts }: Draft, clusterId: string | undefined): boolean {
+  if (!facts.hasOnlyServiceFrontends || resource.claims.some(({ strength }) => strength === 'mark')) return false;
+  return [facts.controllerName, clusterId].some((name) => name && isNamedFor(resource.kind, resource.name, name));
 }
 
 function describe(drafts: Drafts, draft: Draft, seen: Frontend, locks: ScannedLocks): Resource<Data> {

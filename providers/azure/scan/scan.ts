@@ -87,7 +87,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   convertPeerings(drafts);
   const sharedTags = findSharedTags(drafts, associations, locks);
   const others = [...associations, ...sharedTags, ...applications, ...findExternalUsers(drafts, arm)];
-  const shares = findFrontends(drafts, locks);
+  const shares = findFrontends(drafts, locks, options.clusterId);
   placeInGroups(drafts);
   addNeeds(listings, log);
   const resources = [...drafts.values()].map(({ resource }) => resource);

@@ -2,6 +2,7 @@ import type { CommandSpec } from '../command.ts';
 import { apply } from './apply/command.ts';
 import { audit } from './audit/command.ts';
 import { completion } from './completion/command.ts';
+import { controller } from './controller/command.ts';
 import { daemon } from './daemon/command.ts';
 import { demo } from './demo/command.ts';
 import { awsTagDeprovision, deprovision } from './deprovision/command.ts';
@@ -21,7 +22,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec<never>
   'Get started': [demo, init, doctor],
   'Inspect (changes nothing)': [list, audit, explain, history],
   'Clean up': [destroy, prune, apply, repair],
-  'Clean up on a schedule': [sweep, daemon],
+  'Clean up on a schedule': [sweep, daemon, controller],
   'Protect a cluster': [keep, unkeep, extend],
   Other: [deprovision, awsTagDeprovision, completion],
 };

@@ -30,9 +30,9 @@ export function isUnkept({ labels }: Resource): boolean {
 export function recallProtections(ownership: Ownership, memory: Memory, cluster: string, now: number): Protection[] {
   return listActiveProtections(ownership, memory.clusters.get(cluster), now).map(({ type, until }) => {
     if (until === undefined)
-      return { type, reason: 'an earlier sweep saw its keep tag. Run `cloudreap unkeep` to end that protection' };
+      return { type, reason: 'an earlier scan saw its keep tag. Run `cloudreap unkeep` to end that protection' };
     const end = Date.parse(until);
-    return { type, until: end, reason: `an earlier sweep saw a tag that protects it until ${formatIsoSeconds(end)}` };
+    return { type, until: end, reason: `an earlier scan saw a tag that protects it until ${formatIsoSeconds(end)}` };
   });
 }
 

@@ -7,7 +7,10 @@ import { findContainer, Keeps } from './keeps.ts';
 import { findOwners, type OwnerHints, type Owners } from './owners.ts';
 import type { StrayMachine } from './stray-machines.ts';
 
-export type OwnershipPolicy = OwnerHints & KeepPolicy;
+export interface OwnershipPolicy extends OwnerHints, KeepPolicy {
+  /** For a plan that deletes only a part of `cluster`: the keys of that part. The rest counts as somebody else's. */
+  only?: ReadonlySet<string>;
+}
 
 /**
  * One scan as a command sees it: who owns each resource, and what is kept. It is cheap to make one for each cluster,
@@ -28,13 +31,19 @@ export class Ownership {
     this.#keeps = new Keeps(this.owners, policy);
   }
 
+  /** Returns this ownership without `policy.only`. */
+  widen(): Ownership {
+    return new Ownership(this.inventory, { ...this.policy, only: undefined });
+  }
+
   /** Every cluster that owns something. */
   clusters(): string[] {
     return this.owners.clusters();
   }
 
   listMembers(cluster: string): readonly Resource[] {
-    return this.owners.listMembers(cluster);
+    const members = this.owners.listMembers(cluster);
+    return this.policy.only ? members.filter((member) => this.owns(cluster, member)) : members;
   }
 
   listSuspects(cluster: string): readonly Resource[] {
@@ -42,6 +51,7 @@ export class Ownership {
   }
 
   owns(cluster: string, resource: Resource): boolean {
+    if (cluster === this.policy.cluster && this.policy.only?.has(resource.key) === false) return false;
     return this.getAttribution(resource)?.owners.includes(cluster) ?? false;
   }
 

@@ -84,6 +84,15 @@ export function buildSteps(
   return [...all, ...putDataLast(inventory, all)];
 }
 
+/** Makes each parent wait for those of its parts that could not be recognised without it. See `Purpose.goesFirst`. */
+export function putPartsFirst(steps: readonly Step[]): void {
+  const byId = new Map(steps.map((step): [string, Step] => [step.id, step]));
+  for (const { id, action, resource } of steps) {
+    const parent = action === 'remove' && resource.purpose?.goesFirst && byId.get(resource.purpose.partOf ?? '');
+    if (parent && !parent.after.includes(id)) parent.after.push(id);
+  }
+}
+
 function isDeletedBefore(
   inventory: InventoryIndex,
   resource: Resource,

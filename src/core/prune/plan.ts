@@ -14,9 +14,9 @@ import type { Ownership } from '../ownership/ownership.ts';
 import { option, phrase } from '../phrase.ts';
 import { sortTopologically } from '../plan/graph.ts';
 import { type Cause, describeGap, type Block } from '../plan/blocks.ts';
-import { buildSteps, type StepOptions } from '../plan/order.ts';
+import { buildSteps, putPartsFirst, type StepOptions } from '../plan/order.ts';
 import type { Picked, Plan } from '../plan/plan.ts';
-import { type Step, indexStepsByResource } from '../plan/step.ts';
+import { indexStepsByResource } from '../plan/step.ts';
 import { BY_HAND, type Finding, isAttachment, isData, type Selection } from './orphans.ts';
 import { type References, keptBecause } from './references.ts';
 import { addStampSteps, addTagSteps, type Tagging } from './resume.ts';
@@ -111,11 +111,7 @@ export function orderPrune(
   const removals = buildSteps(ownership, toRemove, options);
   const stamped = addStampSteps(removals, findings);
   const all = tagging ? addTagSteps(ownership.inventory, stamped, findings, tagging) : stamped;
-  const byId = new Map(all.map((step): [string, Step] => [step.id, step]));
-  for (const { id, action, resource } of all) {
-    const parent = action === 'remove' && resource.purpose?.goesFirst && byId.get(resource.purpose.partOf ?? '');
-    if (parent && !parent.after.includes(id)) parent.after.push(id);
-  }
+  putPartsFirst(all);
   // The sort drops the steps of a cycle. They are added back, so that the report lists them as left.
   const steps = [...new Set([...sortTopologically(all), ...all])];
   return { steps, removals: indexStepsByResource(steps) };

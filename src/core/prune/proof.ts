@@ -1,7 +1,7 @@
 // Proves which cluster each kubeconfig belongs to. A cluster's name can be copied or overwritten, so the proof rests on
 // who owns the machines behind its Nodes.
 import type { Resource } from '../../plugin/index.ts';
-import { isMachine } from '../inventory.ts';
+import { type InventoryIndex, isMachine } from '../inventory.ts';
 import { isNamespacedFormOf } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { type ClusterName, parseProviderId, type Member, type Roots } from './roots.ts';
@@ -30,15 +30,21 @@ export function isNamed(id: string, { namespace, name }: ClusterName): boolean {
   return id === `${namespace}-${name}` || id === name;
 }
 
-export function proveKubeconfigs(ownership: Ownership, readings: readonly Roots[]): Proof[] {
-  if (!readings.length) return [];
+/** Returns a function that finds the machine behind a Node or a Machine, by its provider id. */
+export function createMachineFinder(
+  inventory: InventoryIndex,
+): (member: Pick<Member, 'providerId'>) => Resource | undefined {
   const byId = new Map<string, Resource>();
-  for (const resource of ownership.inventory.resources()) {
+  for (const resource of inventory.resources()) {
     if (!isMachine(resource)) continue;
     for (const id of [resource.id, ...(resource.purpose?.names ?? [])]) byId.set(id.toLowerCase(), resource);
   }
-  const findMachine = ({ providerId = '' }: Member): Resource | undefined =>
-    parseProviderId(providerId).flatMap((id) => byId.get(id) ?? [])[0];
+  return ({ providerId = '' }) => parseProviderId(providerId).flatMap((id) => byId.get(id) ?? [])[0];
+}
+
+export function proveKubeconfigs(ownership: Ownership, readings: readonly Roots[]): Proof[] {
+  if (!readings.length) return [];
+  const findMachine = createMachineFinder(ownership.inventory);
   const listOwners = (member: Member): readonly string[] => {
     const machine = findMachine(member);
     return (machine && ownership.getAttribution(machine)?.owners) ?? [];

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Roots, Subject } from '../../core/prune/roots.ts';
 import { hasStatus, messageOf, orNothing } from '../../plugin/index.ts';
 import type { KubernetesClient } from '../client.ts';
+import { discoverPaths } from '../discovery.ts';
 import { ROOT_LISTS, type RootList } from './lists.ts';
 import { addNames, type NamedObject } from './names.ts';
 import { IN_TREE_VSPHERE } from './objects.ts';
@@ -9,10 +10,6 @@ import { IN_TREE_VSPHERE } from './objects.ts';
 const object = z.looseObject({
   metadata: z.looseObject({ name: z.string(), namespace: z.string().optional(), uid: z.string().optional() }),
 });
-const groupList = z.object({
-  groups: z.array(z.object({ name: z.string(), versions: z.array(z.object({ groupVersion: z.string() })) })),
-});
-const resourceList = z.object({ resources: z.array(z.object({ name: z.string() })) });
 
 /** An API server to read. If `open` fails, that is reported like any other failed listing. */
 export interface RootSource {
@@ -97,36 +94,6 @@ export async function readClusterUid(client: KubernetesClient, signal: AbortSign
     .get('/api/v1/namespaces/kube-system', namespace, signal)
     .catch(orNothing((error) => hasStatus(error, 403, 404)));
   return found?.metadata?.uid;
-}
-
-/**
- * Uses API discovery to find the path of each list. A 403 or 404 from the list itself would not prove that its
- * definition is missing.
- */
-async function discoverPaths(
-  client: KubernetesClient,
-  lists: readonly RootList[],
-  signal: AbortSignal,
-): Promise<Map<RootList, string>> {
-  const paths = new Map<RootList, string>(
-    lists.flatMap((list) => (list.group ? [] : [[list, `/api/v1/${list.plural}`] as const])),
-  );
-  const { groups } = await client.getRequired('/apis', groupList, signal);
-  const wanted = groups.filter(({ name }) => lists.some(({ group }) => group === name));
-  await Promise.all(
-    wanted.map(async ({ name, versions }) => {
-      for (const { groupVersion } of versions) {
-        const missing = lists.filter((list) => list.group === name && !paths.has(list));
-        const { resources } = missing.length
-          ? await client.getRequired(`/apis/${groupVersion}`, resourceList, signal)
-          : { resources: [] };
-        for (const list of missing)
-          if (resources.some((one) => one.name === list.plural))
-            paths.set(list, `/apis/${groupVersion}/${list.plural}`);
-      }
-    }),
-  );
-  return paths;
 }
 
 /**

@@ -1,10 +1,8 @@
-import { randomBytes } from 'node:crypto';
-import { hostname } from 'node:os';
 import { digest } from '../../core/digest.ts';
 import type { Documents } from '../../engine/guards/sweep-state.ts';
 import type { KubernetesClient } from '../../kubernetes/client.ts';
 import { ConfigMap } from '../../kubernetes/config-map.ts';
-import { Lease, type LeaseTerms } from '../../kubernetes/lease.ts';
+import { createLeaseIdentity, Lease, type LeaseTerms } from '../../kubernetes/lease.ts';
 import { Replicas } from '../../kubernetes/replicas.ts';
 import { sleep } from '../../plugin/index.ts';
 import type { StateStore, TargetLock } from './types.ts';
@@ -23,7 +21,7 @@ export class KubernetesStore implements StateStore {
 
   /** `daemonTargets` lists a daemon's targets. */
   constructor(client: KubernetesClient, durationMs: number, daemonTargets?: readonly string[]) {
-    const identity = `${hostname().replace(/[^\w.-]/g, '-')}_${process.pid}_${randomBytes(4).toString('hex')}`;
+    const identity = createLeaseIdentity();
     this.#terms = { client, identity, durationMs };
     if (daemonTargets && daemonTargets.length > 1) {
       const name = `cloudreap-replicas-${digest(daemonTargets.toSorted().join(' '))}`;

@@ -2,6 +2,7 @@ import { Daemon } from '../../../daemon/daemon.ts';
 import { messageOf, UsageError } from '../../../plugin/index.ts';
 import type { TargetFlags } from '../../command.ts';
 import type { Context } from '../../context.ts';
+import { parseListenAddress } from '../../listen.ts';
 import { sendProgressToLog } from '../../unattended-log.ts';
 import { openSweeper, selectSweptTargets } from '../sweep/open-sweeper.ts';
 
@@ -29,12 +30,4 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   const options = { schedule, settings, dryRun, reload, log: context.log, signal: context.io.signal };
   const drained = await new Daemon(sweeper, options).run().finally(() => sweeper.close());
   return drained ? 0 : 1;
-}
-
-function parseListenAddress({ listen }: Flags): { host?: string; port?: number } {
-  if (listen === undefined) return {};
-  const [, host, port] = /^(?:\[?([^\s[\]]+?)\]?:)?(\d{1,5})$/.exec(listen) ?? [];
-  if (!(Number(port) <= 65_535))
-    throw new UsageError(`--listen ${listen} is not a valid address. Give PORT or HOST:PORT`);
-  return { ...(host && { host }), port: Number(port) };
 }

@@ -1,0 +1,80 @@
+// Turns a cluster's objects and record, and those of its neighbours, into the request for a cleanup.
+import { checkClusterId, isDefaultName } from '../core/names/cluster-id.ts';
+import type { Target } from '../engine/target.ts';
+import type { CleanupRequest } from '../operations/cleanup.ts';
+import { readAnnotation } from './decide.ts';
+import { ALIAS, JANITOR_VOLUMES_POLICY } from './names.ts';
+import { formatPath, type InfraObject, isDeleting, type WholeSubject } from './objects.ts';
+import { getPlatform } from './platforms/index.ts';
+import { type ClusterRecord, readRecord } from './record.ts';
+import type { Work } from './work.ts';
+
+const MAX_ALIASES = 10;
+
+/** The cache replaces an object whenever it changes, so each version's record is decoded only once. */
+const decoded = new WeakMap<InfraObject, ClusterRecord | undefined>();
+
+export function buildRequest(subject: WholeSubject, record: ClusterRecord, target: Target, work: Work): CleanupRequest {
+  const platform = getPlatform(subject.infra);
+  const cluster = platform.getClusterId(subject);
+  const given = listGivenAliases(subject).map((alias) => checkClusterId(alias, `name in ${ALIAS}`));
+  if (given.length > MAX_ALIASES) throw new Error(`the annotation ${ALIAS} has more than ${MAX_ALIASES} names`);
+  const neighbours = listNeighbours(subject, target, work);
+  const twin = neighbours.find(
+    ({ other }) =>
+      !isDeleting(other.cluster) &&
+      platform.getClusterId(other) === cluster &&
+      platform.getScope?.(other) === platform.getScope?.(subject),
+  );
+  const policy = readAnnotation(subject, JANITOR_VOLUMES_POLICY) ?? 'delete';
+  return {
+    cluster,
+    label: formatPath(subject.cluster),
+    referrers: record.referrers,
+    nodes: record.nodes,
+    aliases: listNames(subject, record),
+    volumeNames: record.cloud?.volumeNames ?? [],
+    sharedNames: new Set(neighbours.flatMap(({ other, theirs }) => listNames(other, theirs))),
+    others: neighbours.flatMap(({ theirs }) => (theirs ? { ...theirs, label: theirs.cluster } : [])),
+    keep: work.settings.keep,
+    protections: record.protections,
+    retainsData: policy === 'delete' ? undefined : `is retained because ${JANITOR_VOLUMES_POLICY} is not delete`,
+    wanted: twin && `the Cluster ${formatPath(twin.other.cluster)} has the same id, ${cluster}`,
+    ignoresMachine: (machine) => platform.ignoresMachine?.(machine, subject) ?? false,
+  };
+}
+
+function listGivenAliases(subject: WholeSubject): string[] {
+  return (readAnnotation(subject, ALIAS) ?? '').split(/[\s,]+/).filter(Boolean);
+}
+
+/** Until the cloud has shown which name the cluster's controllers use, it is taken to be the Cluster's own. */
+function listNames(subject: WholeSubject, record: ClusterRecord | undefined): string[] {
+  const known = [...listGivenAliases(subject), ...(record?.cloud?.serviceNames ?? [])];
+  return (known.length ? known : [subject.cluster.metadata.name]).filter((name) => !isDefaultName(name));
+}
+
+/** Lists the other clusters that are, or may be, in the same project, subscription or vCenter. */
+function listNeighbours(
+  { infra }: WholeSubject,
+  target: Target,
+  { cache }: Work,
+): { other: WholeSubject; theirs?: ClusterRecord }[] {
+  return cache.listInfra().flatMap((one) => {
+    const { cluster } = one.kind === infra.kind && one.metadata.uid !== infra.metadata.uid ? cache.getSubject(one) : {};
+    if (!cluster) return [];
+    const other = { infra: one, cluster };
+    if (!decoded.has(one)) decoded.set(one, readIfPossible(other));
+    const theirs = decoded.get(one);
+    return theirs?.cloud && theirs.cloud.place.id !== target.description.id ? [] : { other, theirs };
+  });
+}
+
+/** One tenant's damaged record must not block the others. That cluster then counts as one without a record. */
+function readIfPossible(subject: WholeSubject): ClusterRecord | undefined {
+  try {
+    return readRecord(subject);
+  } catch {
+    return undefined;
+  }
+}
