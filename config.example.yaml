@@ -33,6 +33,8 @@ targets:
       grace: 30m
       ## The longest time by which "cloudreap extend" may postpone a deletion.
       # maxExtension: 7d
+      ## Make a Cluster API cluster due after minAge if it has no Cluster object. This needs a clusterApi source under live.
+      # dueIfUnknown: true
       ## Make a cluster due after minAge if Hive does not know it. This needs a hive source under live.
       # dueIfUnknownToHive: true
       ## Also delete resources that running clusters no longer refer to. Without kubeconfigs, this finds only the
@@ -74,6 +76,7 @@ limits:
 #   - url: https://ci.example.com/live-clusters
 #     token: { env: CI_TOKEN }
 #   - hive: { kubeconfig: secrets/hub.kubeconfig }
+#   - clusterApi: { kubeconfig: secrets/management.kubeconfig }
 
 ## Sweeps store their state in $XDG_STATE_HOME/cloudreap by default. In a pod, write "kubernetes: {}" instead of dir.
 # state:

@@ -55,6 +55,8 @@ export interface Config {
 type Setup = Surroundings & { providers: readonly ProviderEntry[] };
 
 const NEEDS_HIVE = 'needs a Hive source. Add one, such as live: [{ hive: {} }]';
+const NEEDS_CLUSTER_API =
+  'needs a Cluster API source. Add one, such as live: [{ clusterApi: {} }]. For Hive, use dueIfUnknownToHive instead';
 const KUBERNETES_NAME = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/;
 
 /**
@@ -216,6 +218,9 @@ function findContradictions(
     if (sweep?.dueIfUnknownToHive && !live?.some(({ hive }) => hive)) {
       add(NEEDS_HIVE, 'sweep', 'dueIfUnknownToHive');
     }
+    if (sweep?.dueIfUnknown && !live?.some(({ clusterApi }) => clusterApi)) {
+      add(NEEDS_CLUSTER_API, 'sweep', 'dueIfUnknown');
+    }
     if (sweep?.prune?.hiveKubeconfigs && !live?.some(({ hive }) => hive)) {
       add(NEEDS_HIVE, 'sweep', 'prune', 'hiveKubeconfigs');
     }
@@ -269,6 +274,7 @@ function toSweepPolicy(
     maxExtensionMs: sweep.maxExtension,
     timeoutMs: sweep.timeout,
     dueIfUnknownToHive: sweep.dueIfUnknownToHive,
+    dueIfUnknown: sweep.dueIfUnknown,
     keepData: sweep.keepData,
     deleteRetained: sweep.deleteRetained,
     keep: keep ?? [],

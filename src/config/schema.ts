@@ -90,6 +90,11 @@ const sweep = z.strictObject({
   timeout: duration('1ms')
     .prefault('30m')
     .describe("The time limit for the scan. Each cluster's teardown gets the same limit again."),
+  dueIfUnknown: flag
+    .prefault(false)
+    .describe(
+      'Make a cluster that Cluster API created due after `minAge` if no live source lists it, even if it is running. This needs a `clusterApi` source under `live` for every management cluster whose clusters match `select`.',
+    ),
   dueIfUnknownToHive: flag
     .prefault(false)
     .describe(
@@ -215,8 +220,12 @@ const liveSource = z
       .strictObject(kubernetesLogin)
       .optional()
       .describe('The Kubernetes cluster that runs Hive. Write `{}` to use the default login.'),
+    clusterApi: z
+      .strictObject(kubernetesLogin)
+      .optional()
+      .describe('A management cluster of Cluster API. Write `{}` to use the default login.'),
   })
-  .refine(...oneOf('file', 'url', 'hive'))
+  .refine(...oneOf('file', 'url', 'hive', 'clusterApi'))
   .refine(
     ({ url, token, caFile }) => url !== undefined || !(token ?? caFile),
     'can have token and caFile only together with url',
@@ -327,7 +336,7 @@ export const configFile = z.strictObject({
     .array(liveSource)
     .nullish()
     .describe(
-      'Sources that list the clusters in use, for every target. A listed cluster is never due. If a source cannot be read, cloudreap chooses no cluster for deletion. Each source has exactly one of `file`, `url` and `hive`.',
+      'Sources that list the clusters in use, for every target. A listed cluster is never due. If a source cannot be read, cloudreap chooses no cluster for deletion. Each source has exactly one of `file`, `url`, `hive` and `clusterApi`.',
     ),
   state: state.optional().describe('Where sweeps store their state and the journal.'),
   notify: z.array(webhook).nullish().describe('Webhooks that receive notices from sweeps.'),

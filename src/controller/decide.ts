@@ -3,7 +3,7 @@ import { ALLOW_EXTERNAL, DELETE_FOR_MOVE, FINALIZER, GIVE_UP, MANAGED_BY, MODE_L
 import { type AnyObject, isDeleting, type Subject } from './objects.ts';
 
 /** In OpenShift's own namespace, deleting a Cluster does not end the cluster, and on OpenStack nothing else shows it. */
-const OPENSHIFT_NAMESPACE = 'openshift-cluster-api';
+export const OPENSHIFT_NAMESPACE = 'openshift-cluster-api';
 
 export type Mode = 'live' | 'shadow';
 

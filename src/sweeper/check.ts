@@ -35,9 +35,12 @@ export async function checkSweepSetup(runtime: Runtime, config: Config, parent?:
     check('journal', async () => (journal === undefined ? 'written to stderr' : checkWritable(journal))),
     ...config.live.map((source, index) =>
       check(`live[${index}]`, async () => {
-        const { wanted, errors } = await readLive({ runtime, config: { ...config, live: [source] } }, signal);
+        const { wanted, clusterObjects, errors } = await readLive(
+          { runtime, config: { ...config, live: [source] } },
+          signal,
+        );
         if (errors.length) throw new Error(errors.join('; '));
-        return pluralize(wanted.size, 'live cluster');
+        return pluralize(wanted.size + clusterObjects.length, 'live cluster');
       }),
     ),
     ...(config.notify.length ? [] : [check('notify', async () => 'none is set, so nobody is told before a deletion')]),

@@ -24,6 +24,10 @@ export function cluster(
   return dead ? [network] : [server, network];
 }
 
+/** The same, as Cluster API creates it. */
+export const upstream = (...args: Parameters<typeof cluster>): Resource[] =>
+  cluster(...args).map((resource) => ({ ...resource, producer: 'cluster-api' }));
+
 /** Gives a function that moves the date. Timers keep their own pace. */
 export function fakeDate() {
   vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true, advanceTimeDelta: 1 });

@@ -6,6 +6,8 @@ import type { FirstSeen, SweepMark } from '../sweep/types.ts';
 export interface Liveness {
   /** Why each cluster is wanted, by its id in lower case. */
   wanted: ReadonlyMap<string, string>;
+  /** The ids in `wanted` that no source lists, and that are there only because they may have been moved. */
+  possiblyMoved?: ReadonlySet<string>;
   /** One sentence for each source that could not be read. */
   errors: readonly string[];
 }

@@ -2,6 +2,7 @@
 // say whether it may be chosen at all.
 import { formatDuration } from '../../plugin/index.ts';
 import { dateCluster } from '../guards/age.ts';
+import { isManagedByClusterApi } from '../guards/cluster-objects.ts';
 import { type DataInUse, blockDataInUse } from '../guards/data-in-use.ts';
 import { explainLimitedExtension } from '../guards/extension-limit.ts';
 import type { GuardFacts } from '../guards/facts.ts';
@@ -101,7 +102,8 @@ function applyRules(situation: Situation, cluster: string): Decision {
 
   const { createdAt, expiresAt } = facts;
   const life = assessState(guards, cluster);
-  const deadline = createdAt === undefined ? undefined : findFirstDeadline(policy, life, createdAt, expiresAt);
+  const rules = { ...policy, dueIfUnknown: policy.dueIfUnknown && isManagedByClusterApi(ownership, cluster) };
+  const deadline = createdAt === undefined ? undefined : findFirstDeadline(rules, life, createdAt, expiresAt);
   const verdict = checkGuards(guards, cluster, deadline ?? { states: KNOWN_STATES, minAgeMs: 0 });
   const sparing = isChoice(verdict) ? undefined : describeObjection(verdict, deadline, now);
   if (sparing) return spare({ ...sparing, lacksOnlyProof: lacksOnlyProof(situation, cluster, life) });
@@ -165,7 +167,7 @@ function describeObjection(objection: Objection, deadline: Deadline | undefined,
 
 /** Finds the rule that makes the cluster due first. */
 function findFirstDeadline(
-  { ttlMs, minAgeMs, dueIfUnknownToHive }: SweepPolicy,
+  { ttlMs, minAgeMs, dueIfUnknownToHive, dueIfUnknown }: SweepPolicy,
   life: Life,
   createdAt: number,
   expiresAt: number | undefined,
@@ -187,5 +189,6 @@ function findFirstDeadline(
   if (life.state === 'remains' && !life.doubt)
     addAgeRule('no-servers', minAgeMs, ' (minAge), with no server left', ['remains']);
   if (dueIfUnknownToHive) addAgeRule('unknown-to-hive', minAgeMs, ' (minAge), and unknown to Hive');
+  if (dueIfUnknown) addAgeRule('unknown-to-cluster-api', minAgeMs, ' (minAge), and unknown to Cluster API');
   return deadlines.sort((a, b) => a.dueAt - b.dueAt)[0];
 }

@@ -19,6 +19,8 @@ export interface SweepPolicy extends KeepPolicy {
   maxExtensionMs?: number;
   timeoutMs: number;
   dueIfUnknownToHive: boolean;
+  /** Like `dueIfUnknownToHive`, but only for the clusters that Cluster API manages. */
+  dueIfUnknown?: boolean;
   deleteRetained?: boolean;
   limits: SweepLimits;
   prune?: PruneRules;
@@ -28,12 +30,14 @@ export interface SweepPolicy extends KeepPolicy {
   ownerTags?: readonly string[];
 }
 
-/** The Kubernetes cluster that answered for a Hive source. */
+/** The Kubernetes cluster that answered for a Hive or Cluster API source. */
 export interface Hub {
   /** The source, as the config writes it. */
   source: string;
   server: string;
   uid?: string;
+  /** What messages call it, if not "hub". This is not stored. */
+  title?: string;
 }
 
 /** A deletion notice: the stored record that a due cluster has been announced. Times are ISO 8601. */
@@ -68,7 +72,7 @@ export interface FirstSeen {
   reused?: boolean;
 }
 
-export type DueRule = 'ttl' | 'expired' | 'no-servers' | 'unknown-to-hive';
+export type DueRule = 'ttl' | 'expired' | 'no-servers' | 'unknown-to-hive' | 'unknown-to-cluster-api';
 
 /**
  * - `unknown`: the cluster cannot be judged, for example because of a failed listing, an unreadable live source, an

@@ -5,8 +5,9 @@ import { SweepState } from './sweep-state.ts';
 import { type GuardPorts, type LiveReading, describeUnreadSource } from './ports.ts';
 
 /**
- * Reads the live sources, and adds the clusters that Hive was told to preserve. It records those clusters and Hive's
- * hubs in `state`. Without `ownership` the lists are not validated, which suits a caller that only needs that record.
+ * Reads the live sources, and adds the clusters that Hive was told to preserve and those that Cluster API may have
+ * moved. It records in `state` what later passes need for that, and which Kubernetes clusters answered.
+ * Without `ownership` the lists are not validated, which suits a caller that only needs that record.
  */
 export async function readLiveness(
   ports: GuardPorts,
@@ -14,7 +15,7 @@ export async function readLiveness(
   signal: AbortSignal,
   ownership?: Ownership,
 ): Promise<Liveness> {
-  const { wanted, preserve, oddLists, hubs, errors } = await ports.readLive(signal);
+  const { wanted, preserve, oddLists, clusterObjects, hubs, errors } = await ports.readLive(signal);
   errors.push(...hubs.flatMap((hub) => state.refuseHub(hub) ?? []).map(describeUnreadSource));
   // A source that could not be read may list the same id as preserved, so no id is forgotten after an error.
   state.notePreserved(errors.length ? new Map([...preserve].filter(([, flag]) => flag)) : preserve);
@@ -33,8 +34,16 @@ export async function readLiveness(
   }
   // A new project's own state knows no hub yet, so the hubs are checked against the shared state too.
   if (shared) errors.push(...hubs.flatMap((hub) => shared.refuseHub(hub) ?? []).map(describeUnreadSource));
+  const { listed, vanished } = state.noteClusterObjects(clusterObjects, !errors.length, ownership);
+  for (const [id, reason] of listed) if (!wanted.has(id)) wanted.set(id, reason);
+  const unlisted = [...vanished].filter(([id]) => !wanted.has(id));
+  for (const [id, reason] of unlisted) wanted.set(id, reason);
   if (ownership) errors.push(...(await validateLiveLists(ports, oddLists, ownership, signal)));
-  return { wanted, errors: errors.map((error) => ports.redact(error)) };
+  return {
+    wanted,
+    possiblyMoved: new Set(unlisted.map(([id]) => id)),
+    errors: errors.map((error) => ports.redact(error)),
+  };
 }
 
 /**

@@ -1,5 +1,6 @@
 // What the guards need from the world outside the cloud. src/sweeper supplies each from the config.
 import type { Referrer } from '../../core/ask/answer.ts';
+import type { ListedCluster } from '../../core/guards/cluster-objects.ts';
 import type { OtherTarget } from '../../core/guards/facts.ts';
 import type { Selection } from '../../core/prune/orphans.ts';
 import type { Roots } from '../../core/prune/roots.ts';
@@ -13,9 +14,15 @@ export interface LiveReading {
   preserve: Map<string, boolean>;
   /** The lists that have entries, none of which looks like an infra id. */
   oddLists: { name: string; entries: string[] }[];
+  /** The Clusters of Cluster API. They are not in `wanted`, because only a scan shows all of their ids. */
+  clusterObjects: ListedCluster[];
   hubs: Hub[];
   /** One message for each source that could not be read. */
   errors: string[];
+}
+
+export function createLiveReading(): LiveReading {
+  return { wanted: new Map(), preserve: new Map(), oddLists: [], clusterObjects: [], hubs: [], errors: [] };
 }
 
 export interface OtherPlacesRequest {
@@ -68,7 +75,7 @@ export interface GuardPorts {
 /** The ports for a command that has no config. */
 export const NO_CONFIG: GuardPorts = {
   redact: (text) => text,
-  readLive: async () => ({ wanted: new Map(), preserve: new Map(), oddLists: [], hubs: [], errors: [] }),
+  readLive: async () => createLiveReading(),
   readOthers: async () => [],
   withKubeconfigs: (_request, _signal, work) => work([]),
 };

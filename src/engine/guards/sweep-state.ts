@@ -1,14 +1,22 @@
 // Loads and saves what a sweep remembers about one target between passes.
 import { z } from 'zod';
+import {
+  CLUSTER_OBJECT_STATES,
+  type ClusterObjectRecord,
+  type ListedCluster,
+  matchClusterObjects,
+  type MatchedClusterObjects,
+} from '../../core/guards/cluster-objects.ts';
 import type { Memory, RememberedCluster } from '../../core/guards/facts.ts';
+import type { Ownership } from '../../core/ownership/ownership.ts';
 import type { ApiServer } from '../../core/sweep/prune.ts';
 import type { TrendPoint } from '../../core/sweep/trend.ts';
 import type { Hub, FirstSeen, SweepMark } from '../../core/sweep/types.ts';
 import { isRecord, parseJson } from '../../plugin/index.ts';
 
 /**
- * The ids that Hive was told to preserve also have a document of their own, so that losing one document cannot lose
- * them.
+ * The ids that Hive was told to preserve, and the records of Cluster API's Clusters, also have a document of their own,
+ * so that losing one document cannot lose them.
  */
 export type DocumentName = 'state' | 'preserved';
 
@@ -24,7 +32,20 @@ export interface Documents {
 const VERSION = 1;
 
 const time = z.iso.datetime({ offset: true });
-const preservedDocument = z.object({ version: z.literal(VERSION), preserved: z.array(z.string()) });
+const preservedDocument = z.object({
+  version: z.literal(VERSION),
+  preserved: z.array(z.string()),
+  clusterObjects: z
+    .array(
+      z.object({
+        object: z.string(),
+        state: z.enum(CLUSTER_OBJECT_STATES),
+        names: z.array(z.string()),
+        place: z.string().optional(),
+      }),
+    )
+    .optional(),
+});
 const stateDocument = preservedDocument.extend({
   place: z.string().optional(),
   marks: z.array(
@@ -126,7 +147,8 @@ export class SweepState {
   readonly #documents: Documents;
   readonly #hubs = new Map<string, Hub>();
   #place?: string;
-  #storedPreserved = '';
+  #clusterObjects: readonly ClusterObjectRecord[] = [];
+  #storedCopy = JSON.stringify({ preserved: [] });
   #writing: Promise<unknown> = Promise.resolve();
 
   private constructor(documents: Documents) {
@@ -162,15 +184,19 @@ export class SweepState {
       sweepState.pruneAnnounced = state.pruneAnnounced;
       sweepState.trend = state.trend ?? [];
       sweepState.#place = state.place;
+      sweepState.#clusterObjects = state.clusterObjects ?? [];
       sweepState.lastSuccessAt = state.lastSuccessAt;
       sweepState.failures = state.failures;
       sweepState.announced = state.announced;
     }
     if (copy === 'damaged') {
-      sweepState.doubt = `the list of clusters that Hive preserves, ${documents.where('preserved')}, is damaged. Restore it, or add a keep rule for each preserveOnDelete cluster and then delete the list`;
+      sweepState.doubt = `the list of clusters that Hive preserves or that Cluster API may have moved, ${documents.where('preserved')}, is damaged. Restore it, or add a keep rule for each preserveOnDelete or moved cluster and then delete the list`;
     } else if (copy) {
       for (const id of copy.preserved) sweepState.preserved.add(id);
-      sweepState.#storedPreserved = copy.preserved.join('\n');
+      const { preserved, clusterObjects } = copy;
+      // The copy is written first, so it is never the older of the two.
+      sweepState.#clusterObjects = clusterObjects ?? sweepState.#clusterObjects;
+      sweepState.#storedCopy = JSON.stringify({ preserved, clusterObjects });
     }
     return sweepState;
   }
@@ -193,15 +219,17 @@ export class SweepState {
       this.clusters = new Map();
       this.orphans = new Map();
       this.trend = [];
+      // The login may be wrong only for a while, and no scan could find a moved cluster's Cluster again.
+      this.#clusterObjects = this.#clusterObjects.map((record) => ({ ...record, place: record.place ?? this.#place }));
     }
     this.#place = place;
   }
 
   /**
-   * Binds a Hive source to the hub that first answered, and returns an error message for any other hub. Another hub
+   * Binds a source to the hub that first answered, and returns an error message for any other hub. Another hub
    * would know none of the clusters, so they would all look unwanted.
    */
-  refuseHub(hub: Hub): string | undefined {
+  refuseHub({ title = 'hub', ...hub }: Hub): string | undefined {
     const first = this.#hubs.get(hub.source) ?? hub;
     const isSame =
       first.uid !== undefined && hub.uid !== undefined ? first.uid === hub.uid : first.server === hub.server;
@@ -209,8 +237,8 @@ export class SweepState {
       this.#hubs.set(hub.source, { ...hub, uid: hub.uid ?? first.uid });
       return undefined;
     }
-    const remedy = `If you changed the hub on purpose, remove "hubs" from ${this.#documents.where('state')}`;
-    return `the hub at ${hub.server} is not the hub that this sweep first read, at ${first.server}. ${remedy}`;
+    const remedy = `If you changed the ${title} on purpose, remove "hubs" from ${this.#documents.where('state')}`;
+    return `the ${title} at ${hub.server} is not the ${title} that this sweep first read, at ${first.server}. ${remedy}`;
   }
 
   /** Records which clusters Hive preserves. An id is forgotten only when Hive shows it again without the flag. */
@@ -219,6 +247,19 @@ export class SweepState {
       if (preserve) this.preserved.add(id);
       else this.preserved.delete(id);
     }
+  }
+
+  /** Records the Clusters that are listed, and works out which clusters they and the earlier ones protect. */
+  noteClusterObjects(
+    listed: readonly ListedCluster[],
+    isComplete: boolean,
+    ownership?: Ownership,
+  ): MatchedClusterObjects {
+    const place = this.#place;
+    const matched = matchClusterObjects({ records: this.#clusterObjects, listed, isComplete, ownership, place });
+    // Only a scan can end a record, and the state of a target with many projects never gets one.
+    if (place !== undefined) this.#clusterObjects = matched.records;
+    return matched;
   }
 
   /** Saves the state. Writes run one at a time, and each stores the state as it is when that write starts. */
@@ -231,9 +272,10 @@ export class SweepState {
   async #write(): Promise<void> {
     const json = (fields: object): string => `${JSON.stringify({ version: VERSION, ...fields }, null, 1)}\n`;
     const preserved = [...this.preserved].sort();
-    if (!this.doubt && preserved.join('\n') !== this.#storedPreserved) {
-      await this.#documents.write('preserved', json({ preserved }));
-      this.#storedPreserved = preserved.join('\n');
+    const copy = { preserved, clusterObjects: this.#clusterObjects.length ? this.#clusterObjects : undefined };
+    if (!this.doubt && JSON.stringify(copy) !== this.#storedCopy) {
+      await this.#documents.write('preserved', json(copy));
+      this.#storedCopy = JSON.stringify(copy);
     }
     const { lastSuccessAt, failures, announced } = this;
     const marks = [...this.marks.values()];
@@ -251,7 +293,7 @@ export class SweepState {
       clusters,
       told,
       hubs,
-      preserved,
+      ...copy,
     };
     const orphans = this.orphans.size ? [...this.orphans].map(([orphan, seenAt]) => ({ orphan, seenAt })) : undefined;
     const apiServers = this.apiServers.size ? [...this.apiServers.values()] : undefined;

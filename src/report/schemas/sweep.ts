@@ -29,7 +29,7 @@ const cluster = z.object({
   id: z.string(),
   state: z.enum(SWEEP_STATES),
   reason: z.string().describe('Why it is due, or why it is not'),
-  rule: z.enum(['ttl', 'expired', 'no-servers', 'unknown-to-hive']).optional(),
+  rule: z.enum(['ttl', 'expired', 'no-servers', 'unknown-to-hive', 'unknown-to-cluster-api']).optional(),
   obstacle: z
     .string()
     .optional()

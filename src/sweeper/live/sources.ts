@@ -1,15 +1,16 @@
 import type { LiveSourceConfig } from '../../config/schema.ts';
-import { type LiveReading, describeUnreadSource } from '../../engine/guards/ports.ts';
+import { createLiveReading, type LiveReading, describeUnreadSource } from '../../engine/guards/ports.ts';
 import { decodeText } from '../../files/text.ts';
 import { looksGenerated, messageOf } from '../../plugin/index.ts';
 import { callEndpoint, openKubernetes, type Setup } from '../endpoint.ts';
+import { readClusterApi } from './cluster-api.ts';
 import { readHive } from './hive.ts';
-import { identifyHub } from './hub.ts';
+import { identifyHub, identifyManagementCluster } from './hub.ts';
 import { parseIdList } from './id-list.ts';
 import { readLiveFile } from './live-file.ts';
 
 export async function readLive(setup: Setup, signal: AbortSignal): Promise<LiveReading> {
-  const reading: LiveReading = { wanted: new Map(), preserve: new Map(), oddLists: [], hubs: [], errors: [] };
+  const reading = createLiveReading();
   for (const source of setup.config.live) {
     try {
       await readSource(source, setup, reading, signal);
@@ -21,7 +22,7 @@ export async function readLive(setup: Setup, signal: AbortSignal): Promise<LiveR
 }
 
 async function readSource(
-  { file, url, token, caFile, hive }: LiveSourceConfig,
+  { file, url, token, caFile, hive, clusterApi }: LiveSourceConfig,
   setup: Setup,
   reading: LiveReading,
   signal: AbortSignal,
@@ -49,6 +50,16 @@ async function readSource(
     try {
       const hub = await identifyHub(client, JSON.stringify(hive), signal);
       await readHive(client, reading, signal);
+      reading.hubs.push(hub);
+    } finally {
+      await client.close();
+    }
+  }
+  if (clusterApi) {
+    const client = await openKubernetes(clusterApi, setup, signal);
+    try {
+      const hub = await identifyManagementCluster(client, JSON.stringify({ clusterApi }), signal);
+      reading.clusterObjects = reading.clusterObjects.concat(await readClusterApi(client, signal));
       reading.hubs.push(hub);
     } finally {
       await client.close();

@@ -115,6 +115,7 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   const { situation, decisions, outside } = await decide(pass, { target, ownership, sources }, now, reading);
   const scan = { target, ownership, sources, outside };
   const due = recordDecisions(pass, target, ownership, decisions);
+  result.warnings.push(...warnOfPossibleMoves(decisions, outside));
   const refused = applyLimits(pass, situation, due);
   const areLiveSourcesRead = !outside.live.errors.length;
   try {
@@ -284,6 +285,16 @@ function recordDecisions(
     Object.assign(entry, describeForOwner(decision, policy, ownerFlags, target));
     return [{ ...decision, entry }];
   });
+}
+
+/** No rule ever makes such a cluster due, so it would leak unnoticed if its Cluster was in fact removed by force. */
+function warnOfPossibleMoves(decisions: readonly Decision[], { live }: OutsideFacts): string[] {
+  return decisions
+    .filter((one) => one.step === 'spare' && one.state === 'live' && live.possiblyMoved?.has(one.cluster.toLowerCase()))
+    .map(
+      ({ cluster, reason }) =>
+        `cluster ${cluster} was skipped, because ${reason}. If it is in use, add a live source that lists it. Otherwise destroy it by its id`,
+    );
 }
 
 async function preview(scan: JudgedScan, due: readonly Candidate[], policy: SweepPolicy): Promise<void> {
