@@ -130,7 +130,9 @@ export async function loadConfig(file: string, setup: Setup, { isUntrusted = fal
 export async function loadKeepRules(file: string, surroundings: Surroundings): Promise<KeepRule[]> {
   const { value, where } = await readConfigDocument(resolvePath(file, surroundings), file);
   const problems: Problem[] = [];
-  const top = check(configFile, value, [], problems);
+  // The controller has no targets, so its file may have only keep rules. A file with neither is still a mistake.
+  const hasRules = isRecord(value) && Array.isArray(value.keep);
+  const top = check(hasRules ? configFile.partial({ targets: true }) : configFile, value, [], problems);
   if (!top) throw createConfigError(problems, where);
   return top.keep ?? [];
 }

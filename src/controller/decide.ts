@@ -1,9 +1,7 @@
 // Decides, from the objects alone, what the controller may do about one cluster.
+import { OPENSHIFT_NAMESPACE } from '../kubernetes/cluster-api.ts';
 import { ALLOW_EXTERNAL, DELETE_FOR_MOVE, FINALIZER, GIVE_UP, MANAGED_BY, MODE_LABEL, PAUSED } from './names.ts';
 import { type AnyObject, isDeleting, type Subject } from './objects.ts';
-
-/** In OpenShift's own namespace, deleting a Cluster does not end the cluster, and on OpenStack nothing else shows it. */
-export const OPENSHIFT_NAMESPACE = 'openshift-cluster-api';
 
 export type Mode = 'live' | 'shadow';
 

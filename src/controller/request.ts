@@ -1,5 +1,6 @@
 // Turns a cluster's objects and record, and those of its neighbours, into the request for a cleanup.
 import { checkClusterId, isDefaultName } from '../core/names/cluster-id.ts';
+import { parseAliases } from '../kubernetes/cluster-api.ts';
 import type { Target } from '../engine/target.ts';
 import type { CleanupRequest } from '../operations/cleanup.ts';
 import { readAnnotation } from './decide.ts';
@@ -45,7 +46,7 @@ export function buildRequest(subject: WholeSubject, record: ClusterRecord, targe
 }
 
 function listGivenAliases(subject: WholeSubject): string[] {
-  return (readAnnotation(subject, ALIAS) ?? '').split(/[\s,]+/).filter(Boolean);
+  return parseAliases(readAnnotation(subject, ALIAS));
 }
 
 /** Until the cloud has shown which name the cluster's controllers use, it is taken to be the Cluster's own. */

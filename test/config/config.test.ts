@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { providers } from '../../providers/index.ts';
-import { loadConfig } from '../../src/config/config.ts';
+import { loadConfig, loadKeepRules } from '../../src/config/config.ts';
 import type { ProviderEntry } from '../../src/plugin/index.ts';
 import { cli, scratchDir } from '../support/cli.ts';
 import { MemoryCloud, thing } from '../support/memory-cloud.ts';
@@ -41,6 +41,14 @@ describe('the config file', () => {
       limits: { clusters: 10, resources: 5000 },
     });
     expect(daemon.host).toBe('127.0.0.1');
+  });
+
+  it('needs no targets if only its keep rules are read, but must have one or the other', async () => {
+    const path = join(scratchDir(), 'keep.yaml');
+    const read = (text: string) => (writeFileSync(path, text), loadKeepRules(path, { env: {}, cwd: '/' }));
+    expect(await read('keep: [{ name: precious }]')).toEqual([{ name: 'precious' }]);
+    await expect(read('kepe: [{ name: precious }]')).rejects.toThrow('kepe');
+    await expect(read('keep:')).rejects.toThrow('targets is required');
   });
 
   it('keeps ids and names as they were written', async () => {

@@ -1,13 +1,16 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { createInterface } from 'node:readline';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { providers } from '../../providers/index.ts';
 import { loadConfig } from '../../src/config/config.ts';
 import { type ApiServer, runTool, startApiServer } from '../lab/kubernetes/api-server.ts';
 import { CHART, installChart, parseObjects, renderChart } from '../lab/kubernetes/chart.ts';
 import { MONITORING_DEFINITIONS } from '../lab/kubernetes/monitoring.ts';
-import { scratchDir } from '../support/cli.ts';
+import { MAIN, scratchDir } from '../support/cli.ts';
 
 const config = readFileSync('deploy/base/config.yaml', 'utf8');
 const MONITORED = { serviceMonitor: { enabled: true, labels: { team: 'a' } }, prometheusRule: { enabled: true } };
@@ -49,8 +52,8 @@ describe('the chart', () => {
 
   it.each([
     [{ mode: 'deamon' }, "at '/mode'"],
-    [{ mode: 'controller', controller: { dryrun: true } }, "'dryrun' not allowed"],
-    [{ mode: 'controller', controller: { dryRun: 'no' } }, "at '/controller/dryRun'"],
+    [{ mode: 'controller', controller: { watchfilter: 'a' } }, "'watchfilter' not allowed"],
+    [{ mode: 'controller', controller: { replicas: 'two' } }, "at '/controller/replicas'"],
     [{ mode: 'controller', controller: { namespaces: ['a\n- --once'] } }, "at '/controller/namespaces/0'"],
     [{ config, image: { repository: 'cloudreap:0.2.0' } }, "at '/image/repository'"],
     [{ config, podLabels: { 'app.kubernetes.io/name': 'other' } }, 'app.kubernetes.io/name'],
@@ -63,7 +66,7 @@ describe('the chart', () => {
     [{ config: 'state: { dir: /tmp }' }, 'state: { kubernetes: {} }'],
     [{ mode: 'daemon', config: 'state: { kubernetes: {} }' }, 'needs a schedule'],
     [{ mode: 'controller', config }, 'does not read config'],
-    [{ config, controller: { dryRun: true } }, 'do not apply to the mode cronjob'],
+    [{ config, controller: { keepRules: 'keep: []' } }, 'does not apply to the mode cronjob'],
     [{ config, serviceMonitor: { enabled: true } }, 'serves no metrics'],
     [{ config, serviceAccount: { create: false } }, 'serviceAccount.name must'],
   ])('refuses bad values (%#)', async (values, message) => {
@@ -83,11 +86,11 @@ describe('the chart', () => {
 
   it('gives the controller its settings and keep rules, and no cloud credentials', async () => {
     const keepRules = 'keep: [{ name: precious }]';
-    const controller = { dryRun: true, namespaces: ['a', '1'], watchFilter: 'x', capvNamespace: 'capv', keepRules };
+    const controller = { namespaces: ['a', '1'], watchFilter: 'x', capvNamespace: 'capv', keepRules };
     const objects = await render({ mode: 'controller', controller });
     const { containers, volumes } = findPod(objects).spec;
     expect(containers[0].args.join(' ')).toBe(
-      'controller --dry-run --namespace=a --namespace=1 --watch-filter=x --capv-namespace=capv --keep-rules=/etc/cloudreap/config/config.yaml --listen 0.0.0.0:9464',
+      'controller --namespace=a --namespace=1 --watch-filter=x --capv-namespace=capv --keep-rules=/etc/cloudreap/config/config.yaml --listen 0.0.0.0:9464',
     );
     const { metadata, data } = findKind(objects, 'ConfigMap');
     expect([volumes, data]).toEqual([
@@ -171,6 +174,7 @@ describe('on a real API server', () => {
   const HIVE = ['clusterdeployments: list', 'clusterdeprovisions: list', 'clusterprovisions: list', UID];
   const CLUSTER_API = ['clusters: list', 'machinepools: list', 'machines: list', UID];
   const CONTROLLER = [
+    '*: get',
     'azureclusteridentities: get patch',
     'azureclusters: get list watch patch',
     'clusters: get list watch',
@@ -213,6 +217,28 @@ describe('on a real API server', () => {
     await expect
       .poll(() => listRights(token, 'cloudreap'), { timeout: 60_000 })
       .toEqual([...own, ...everywhere].sort());
+  });
+
+  it("starts the controller with the pod's arguments and token, and it has every metric that the alerts name", async () => {
+    const values = { mode: 'controller', controller: { namespaces: ['a'], watchFilter: 'x', keepRules: 'keep: []' } };
+    const token = await installChart(api, values);
+    const dir = scratchDir();
+    writeFileSync(join(dir, 'config.yaml'), values.controller.keepRules);
+    const { args, readinessProbe } = findPod(await render(values)).spec.containers[0];
+    const localArgs = args.map((arg) =>
+      arg.replace('/etc/cloudreap/config', dir).replace('0.0.0.0:9464', '127.0.0.1:0'),
+    );
+    const child = spawn(process.execPath, [MAIN, ...localArgs], { env: { KUBECONFIG: api.kubeconfig(token) } });
+    onTestFinished(() => void child.kill('SIGKILL'));
+    const [line] = await once(createInterface(child.stderr), 'line');
+    expect(line).toContain('listening');
+    const get = (path: string) => fetch(new URL(path, JSON.parse(line).url));
+    const readMetrics = async () => (await get('/metrics')).text();
+    await expect.poll(readMetrics, { timeout: 120_000 }).toContain('cloudreap_controller_leader 1');
+    expect((await get(readinessProbe.httpGet.path)).status).toBe(200);
+    const metrics = await readMetrics();
+    for (const name of readFileSync('deploy/alerts/controller.yaml', 'utf8').match(/cloudreap_\w+/g)!)
+      expect(metrics).toContain(`# TYPE ${name} `);
   });
 
   it('grants the rights for the state in the namespace that the config names', async () => {

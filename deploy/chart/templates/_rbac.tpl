@@ -76,6 +76,10 @@ subjects:
 - apiGroups: [cluster.x-k8s.io]
   resources: [machines, machinepools]
   verbs: [list]
+# It waits for a deleted cluster's control plane object, whose kind depends on the provider.
+- apiGroups: [controlplane.cluster.x-k8s.io]
+  resources: ["*"]
+  verbs: [get]
 # The controller patches its finalizer and its record onto these.
 - apiGroups: [infrastructure.cluster.x-k8s.io]
   resources: [openstackclusters, azureclusters, vsphereclusters]

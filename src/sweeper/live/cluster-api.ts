@@ -1,9 +1,19 @@
 import { z } from 'zod';
-import { OPENSHIFT_NAMESPACE } from '../../controller/decide.ts';
-import { ALIAS, CLUSTER_API, DELETE_FOR_MOVE, MANAGED_BY, PAUSED } from '../../controller/names.ts';
-import { type ClusterObject, clusterObject, formatPath, isDeleting } from '../../controller/objects.ts';
 import type { ListedCluster } from '../../core/guards/cluster-objects.ts';
 import type { KubernetesClient } from '../../kubernetes/client.ts';
+import {
+  ALIAS,
+  CLUSTER_API,
+  type ClusterObject,
+  clusterObject,
+  DELETE_FOR_MOVE,
+  formatPath,
+  isDeleting,
+  MANAGED_BY,
+  OPENSHIFT_NAMESPACE,
+  parseAliases,
+  PAUSED,
+} from '../../kubernetes/cluster-api.ts';
 import { discoverPaths } from '../../kubernetes/discovery.ts';
 import { groupBy } from '../../plugin/index.ts';
 
@@ -71,7 +81,7 @@ function listNames({ metadata: { namespace, name, labels, annotations }, spec }:
     // Magnum gives its own id to the controllers.
     // https://github.com/vexxhost/magnum-cluster-api/blob/3890a36/magnum_cluster_api/resources.py
     labels['cluster-uuid'],
-    ...(annotations[ALIAS]?.split(/[\s,]+/) ?? []),
+    ...parseAliases(annotations[ALIAS]),
   ];
   return names.flatMap((one) => one?.toLowerCase() || []);
 }
