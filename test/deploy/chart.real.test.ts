@@ -234,7 +234,7 @@ describe('on a real API server', () => {
     expect(line).toContain('listening');
     const get = (path: string) => fetch(new URL(path, JSON.parse(line).url));
     const readMetrics = async () => (await get('/metrics')).text();
-    await expect.poll(readMetrics, { timeout: 120_000 }).toContain('cloudreap_controller_leader 1');
+    await expect.poll(readMetrics, { timeout: 120_000 }).toMatch(/^cloudreap_controller_leader 1$/m);
     expect((await get(readinessProbe.httpGet.path)).status).toBe(200);
     const metrics = await readMetrics();
     for (const name of readFileSync('deploy/alerts/controller.yaml', 'utf8').match(/cloudreap_\w+/g)!)
