@@ -68,7 +68,7 @@ export async function clean(subject: WholeSubject, mode: Mode, work: Work): Prom
   const keptText = describeReasons('Kept', kept);
   if (hasFinalizer(infra, finalizer)) {
     const message = [
-      `Nothing is left to delete. One more scan follows when the finalizer ${finalizer} is removed.`,
+      `Nothing can be deleted now. One more scan follows when the finalizer ${finalizer} is removed.`,
       ...keptText,
     ];
     return { reason: 'WaitingForProvider', message: message.join(' '), retry: 'backoff' };

@@ -2,7 +2,7 @@
 import { checkClusterId, isDefaultName } from '../core/names/cluster-id.ts';
 import type { Target } from '../engine/target.ts';
 import type { CleanupRequest } from '../operations/cleanup.ts';
-import { readAnnotation } from './decide.ts';
+import { hasFinalizer, readAnnotation } from './decide.ts';
 import { ALIAS, JANITOR_VOLUMES_POLICY } from './names.ts';
 import { formatPath, type InfraObject, isDeleting, type WholeSubject } from './objects.ts';
 import { getPlatform } from './platforms/index.ts';
@@ -36,6 +36,7 @@ export function buildRequest(subject: WholeSubject, record: ClusterRecord, targe
     volumeNames: record.cloud?.volumeNames ?? [],
     sharedNames: new Set(neighbours.flatMap(({ other, theirs }) => listNames(other, theirs))),
     others: neighbours.flatMap(({ theirs }) => (theirs ? { ...theirs, label: theirs.cluster } : [])),
+    isProviderWorking: hasFinalizer(subject.infra, platform.finalizer),
     keep: work.settings.keep,
     protections: record.protections,
     retainsData: policy === 'delete' ? undefined : `is retained because ${JANITOR_VOLUMES_POLICY} is not delete`,

@@ -1,5 +1,5 @@
 // The controller's operation. It deletes what a cluster's controllers left, if the guards show the cluster to be dead.
-import { planCleanup } from '../core/cleanup/plan.ts';
+import { type CleanupOptions, planCleanup } from '../core/cleanup/plan.ts';
 import { type Leftovers, selectLeftovers } from '../core/cleanup/select.ts';
 import type { CleanupSubject } from '../core/cleanup/subject.ts';
 import { NO_MEMORY, type RememberedProtection } from '../core/guards/facts.ts';
@@ -21,7 +21,7 @@ import { type Checkpoint, Checkpoints } from './destroy/checkpoints.ts';
 /** Somebody has deleted the cluster, so its age does not matter. */
 const CRITERIA: Criteria = { states: ['remains'], minAgeMs: 0 };
 
-export interface CleanupRequest extends CleanupSubject {
+export interface CleanupRequest extends CleanupSubject, Pick<CleanupOptions, 'isProviderWorking'> {
   /** The protection that earlier scans saw. The infrastructure provider deletes the resources that have the tags. */
   protections?: RememberedProtection[];
   /** If another cluster that is still wanted has the same id, a sentence that says so. */
@@ -93,15 +93,17 @@ class Cleanup implements Group {
     const leftovers = findLeftovers(target, scan, this.#request);
     const { ownership } = leftovers;
     this.#request = { ...this.#request, protections: rememberProtections(target, ownership, this.#request) };
-    const { cluster } = this.#request;
+    const { cluster, isProviderWorking } = this.#request;
     const plan = planCleanup(leftovers, cluster, {
+      isProviderWorking,
       quirks: target.quirks,
       failed: target.history.failed,
       canLabel: (resource) => target.canLabel(resource),
     });
-    const hasWork = plan.steps.length > 0 || [...plan.blocks.values()].some(({ state }) => state !== 'kept');
-    const objection = hasWork ? this.#findObjection(ownership) : undefined;
-    if (!objection) return plan;
+    const keepsAll = !plan.removals.size && [...plan.blocks.values()].every(({ state }) => state === 'kept');
+    const objection = keepsAll && !plan.steps.length ? undefined : this.#findObjection(ownership);
+    // Protection is no reason not to write the keep tags, which are all that such a plan has.
+    if (!objection || (keepsAll && objection.guard === 'protected')) return plan;
     const machines = objection.guard === 'state' ? listMachines(ownership, cluster) : [];
     const reason = machines.length ? `the cloud still has its ${listNames(machines)}` : objection.reason;
     return refuse(plan, reason, isTemporary(objection) ? 'held' : 'blocked');
@@ -123,7 +125,7 @@ class Cleanup implements Group {
 
 /** Returns the plan without any step. What it keeps anyway is still reported as kept. */
 function refuse(plan: Plan, cause: string, state: 'held' | 'blocked'): Plan {
-  const refusal = { reason: `nothing more is deleted, because ${cause}`, remedy: 'cloudreap will check again' };
+  const refusal = { reason: `nothing more is deleted, because ${cause}`, remedy: 'the controller will check again' };
   const block: Block = { state, blockers: [], cause: { state, ...refusal } };
   const blocks = new Map([...plan.blocks, ...Array.from(plan.removals.keys(), (one) => [one, block] as const)]);
   return { ...plan, steps: [], removals: new Map(), blocks, refusal };

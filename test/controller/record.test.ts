@@ -88,7 +88,7 @@ check("another cluster's kubeconfig is not recorded", open, async (world) => {
 
 check('a kubeconfig from a Secret runs no program and reads no file', open, async (world) => {
   await world.addCluster();
-  for (const user of [{ exec: { command: 'true' } }, { tokenFile: `${world.dir}/controller` }]) {
+  for (const user of [{ exec: { command: 'true' } }, { tokenFile: `${world.dir}/the-token` }]) {
     const value = kubeconfigFor({ server: 'http://127.0.0.1:6444' }, user);
     world.management.create(secret('team1/demo-kubeconfig', { value }));
     expect((await world.once(1)).stdout).toContain('is refused in a kubeconfig from a Secret');

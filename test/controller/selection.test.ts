@@ -96,7 +96,7 @@ describe('OpenStack', () => {
     await make.listener(`listener_0_${other}`, shared, 81, { tags: [other] });
     demo.api.put([openStackService('guest', shared)]);
     expect(await cleanUp(world, demo)).toEqual(plus(demo, listener));
-    expect((await list(member, 'load-balancer')).map(({ tags }) => tags)).toEqual([[other]]);
+    expect((await list(member, 'loadBalancer')).map(({ tags }) => tags)).toEqual([[other]]);
   });
 
   check('blocks on a load balancer that sends traffic to somebody', OpenStack, async (world) => {
@@ -148,7 +148,7 @@ describe('OpenStack', () => {
       const until = new Date(Date.now() + 10 * MINUTE).toISOString().replace(/\.\d+/, '');
       const group = await world.cloud.make.upstreamGroup('team1-demo', [`cloudreap-not-before=${until}`]);
       expect(await cleanUp(world, demo, 3)).toEqual([]);
-      await world.cloud.make.discard('security-group', group);
+      await world.cloud.make.discard('securityGroup', group);
       expect(await world.listDeletedBy(() => world.once(3))).toEqual([]);
       await pause(11 * MINUTE);
       expect(await world.listDeletedBy(() => world.once())).toEqual(demo.leftovers);
@@ -204,7 +204,8 @@ describe('Azure', () => {
     const demo = await world.addCluster();
     const { balancer, address, volume } = demo.estate;
     cloud.add(balancer, { ...cloud.get(balancer).body, tags: ownedByCapz('demo') });
-    expect(await cleanUp(world, demo, 3)).toEqual([volume]);
+    expect(await cleanUp(world, demo)).toEqual([volume]);
+    expect(demo.events).toContain('which the infrastructure provider has yet to delete');
     cloud.jobs.erase(cloud.get(balancer));
     demo.finishProvider();
     expect([await world.listDeletedBy(() => world.once()), demo.exists]).toEqual([[address], false]);

@@ -20,7 +20,7 @@ export const MINUTE = 60_000;
 const MANAGEMENT = 'http://127.0.0.1:6443';
 
 export const CLOUDS = {
-  OpenStack: async (settings = {}) => onOpenStack(await simulatedBackend(settings)),
+  OpenStack: async () => onOpenStack(await simulatedBackend({ buildMs: 0 })),
   Azure: async () => onAzure(),
   vSphere: async () => onVsphere(),
 };
@@ -91,7 +91,7 @@ export class World<Cloud extends TestCloud = TestCloud> {
     return cluster;
   }
 
-  run(flags: string[], { token = 'controller', env = {}, ...io }: Record<string, any> = {}) {
+  run(flags: string[], { token = 'the-token', env = {}, ...io }: Record<string, any> = {}) {
     const kubeconfig = join(this.dir, token);
     writeFileSync(kubeconfig, kubeconfigFor({ server: MANAGEMENT }, { token }));
     return runCommand(['controller', '--lease-namespace', 'cloudreap', ...this.cloud.flags, ...flags], {
@@ -109,7 +109,7 @@ export class World<Cloud extends TestCloud = TestCloud> {
   }
 
   /** Starts a replica, and gives it time to settle. */
-  async start(flags: string[] = [], token = 'controller') {
+  async start(flags: string[] = [], token = 'the-token') {
     const controller = new AbortController();
     const index = this.routes.length;
     const ended = this.run(flags, { token, signal: controller.signal });
@@ -197,6 +197,7 @@ export class Cluster<Own extends Estate = Estate> {
 
   async removeMachines(): Promise<void> {
     this.isApiUp = false;
+    if (!this.#management.get(this.machine)) return;
     await this.estate.removeMachines();
     this.#management.delete(this.machine);
   }

@@ -12,12 +12,12 @@ import type { CleanupSubject } from './subject.ts';
 
 /** Returns the scan's ownership, in which the cluster also owns what its recorded objects refer to. */
 export function findCleanupOwnership(scan: InventoryIndex, subject: CleanupSubject): Ownership {
-  const { cluster, keep, ignoresMachine } = subject;
+  const { cluster, keep, sharedNames, ignoresMachine } = subject;
   const resources = Array.from(scan.resources(), (one) =>
     isMachine(one) && ignoresMachine?.(one) ? { ...one, role: undefined } : one,
   );
   const plain = scan.with(resources);
-  const aliases = subject.aliases.filter((alias) => alias !== cluster && !isDefaultName(alias));
+  const aliases = subject.aliases.filter((alias) => alias !== cluster && !isDefaultName(alias) && !sharedNames.has(alias));
   const inCloud = new Ownership(plain, { cluster, isId: true, aliases, keep, assigned: assignNodes(plain, subject) });
 
   const referred = findReferred(
@@ -25,6 +25,7 @@ export function findCleanupOwnership(scan: InventoryIndex, subject: CleanupSubje
     cluster,
     subject.referrers.map((referrer) => ({ ...referrer, isProved: true })),
   );
+  addBySharedName(inCloud, subject, referred);
   const othersRefer = new References(subject.others.flatMap(({ referrers }) => referrers));
   for (const key of referred.keys()) {
     const resource = plain.get(key) as Resource;
@@ -42,6 +43,11 @@ export function findCleanupOwnership(scan: InventoryIndex, subject: CleanupSubje
 /** Whether a controller inside the cluster created the resource for a Service or an Ingress. */
 export function isForService({ purpose, servesOnly, automatic }: Resource): boolean {
   return !automatic && (purpose?.type === 'service' || servesOnly !== undefined);
+}
+
+/** Whether this cleanup or the infrastructure provider deletes the load balancer, and so every attachment on it. */
+export function isDeletedWhole(ownership: Ownership, cluster: string, host: Resource): boolean {
+  return ownership.owns(cluster, host) && (isForService(host) || ownership.getAttribution(host)?.basis === 'marked');
 }
 
 /** Lists the resource and everything that the cloud deletes along with it, apart from resources in their own right. */
@@ -72,6 +78,27 @@ function assignNodes(inventory: InventoryIndex, subject: CleanupSubject): Map<st
   return assigned;
 }
 
+/** A name that other clusters use too counts only for a load balancer on the cluster's own network, and its address. */
+function addBySharedName(ownership: Ownership, subject: CleanupSubject, referred: Map<string, string>): void {
+  const { inventory } = ownership;
+  const { cluster, aliases } = subject;
+  const named = [...inventory.resources()].filter((resource) => {
+    const [name = '', second] = listControllerNames(resource);
+    const isOnlyName = second === undefined && aliases.includes(name) && !ownership.names.isId(name);
+    return isOnlyName && isForService(resource) && resource.host === undefined && !ownership.owns(cluster, resource);
+  });
+  for (const resource of named.filter(({ endpoint }) => endpoint)) {
+    const network = inventory.listNeighbours(resource).find((one) => one.role === 'network');
+    if (network && ownership.owns(cluster, network) && !referred.has(resource.key))
+      referred.set(resource.key, `it has the name that the cluster's controllers use, and is on ${formatName(network)}`);
+  }
+  for (const { key, purpose } of named) {
+    const parent = inventory.get(purpose?.partOf ?? '');
+    if (parent && referred.has(parent.key) && !referred.has(key))
+      referred.set(key, `a controller created it for ${formatName(parent)}`);
+  }
+}
+
 /** Finds a machine of another cluster that has adopted the volume. */
 function findOtherUser(ownership: Ownership, cluster: string, resource: Resource): Resource | undefined {
   if (!resource.holdsData) return undefined;
@@ -94,8 +121,7 @@ function addServiceParts(
   const added: Resource[] = [];
   for (const [hostKey = '', onHost] of groupBy(parts, ({ host }) => host)) {
     const host = inCloud.inventory.get(hostKey);
-    // The attachments are deleted with such a load balancer, by this cleanup or by the infrastructure provider.
-    if (!host || referred.has(hostKey) || inCloud.owns(cluster, host)) continue;
+    if (!host || referred.has(hostKey) || isDeletedWhole(inCloud, cluster, host)) continue;
     const matches = onHost.flatMap((part) => {
       const referrer = references.findForPart(part, host);
       return referrer ? { part, evidence: `a controller created it for the cluster's ${referrer.object}` } : [];

@@ -14,6 +14,8 @@ export interface CleanupOptions {
   quirks?: ReadonlySet<string>;
   failed?: History['failed'];
   canLabel(resource: Resource): boolean;
+  /** The infrastructure provider is still deleting its own resources, so what they block is left to a later cleanup. */
+  isProviderWorking?: boolean;
 }
 
 export function planCleanup(
@@ -32,7 +34,14 @@ export function planCleanup(
   const plan = planCluster(ownership, cluster, { ...options, inUse });
   putPartsFirst(plan.steps);
 
-  const blocks = new Map([...plan.blocks].map(([resource, block]) => [resource, settleBlock(block)]));
+  const awaitsProvider = ({ resource }: Cause): boolean =>
+    options.isProviderWorking === true &&
+    resource !== undefined &&
+    whole.owns(cluster, resource) &&
+    !ownership.owns(cluster, resource);
+  const blocks = new Map(
+    Array.from(plan.blocks, ([resource, block]) => [resource, settleBlock(block, awaitsProvider(block.cause))]),
+  );
   for (const [resource, cause] of exceptions) blocks.set(resource, { state: cause.state, blockers: [], cause });
   const listed = [...own, ...plan.removals.keys(), ...exceptions.keys()];
   const picked = { noun: "a leftover of the cluster's controllers", evidence: new Map(listed.map((one) => [one, []])) };
@@ -50,11 +59,12 @@ function findLiveBackend({ inventory }: Ownership, resource: Resource): Cause | 
   return { state: 'blocked', reason, remedy: 'delete it by hand if it is not in use' };
 }
 
-/** What a kept resource needs is kept too. Nobody has to decide anything, so it must not hold the finalizer. */
-function settleBlock(block: Block): Block {
+/** Nobody has to decide about what a kept resource needs, or about what only waits for the infrastructure provider. */
+function settleBlock(block: Block, awaitsProvider: boolean): Block {
   const { cause, blockers } = block;
-  const [blocker] = blockers;
-  if (cause.state !== 'kept' || !blocker) return block;
-  const reason = `it is needed by ${formatName(blocker)}, which is kept`;
+  const blocker = awaitsProvider ? cause.resource : blockers[0];
+  if (!blocker || (cause.state !== 'kept' && !awaitsProvider)) return block;
+  const fate = awaitsProvider ? 'the infrastructure provider has yet to delete' : 'is kept';
+  const reason = `it is needed by ${formatName(blocker)}, which ${fate}`;
   return { state: 'kept', blockers, cause: { state: 'kept', reason } };
 }

@@ -6,7 +6,7 @@ import { type InventoryIndex, formatName } from '../inventory.ts';
 import { isDefaultName } from '../names/cluster-id.ts';
 import { Ownership } from '../ownership/ownership.ts';
 import type { Cause } from '../plan/blocks.ts';
-import { findCleanupOwnership, isForService } from './ownership.ts';
+import { findCleanupOwnership, isDeletedWhole, isForService } from './ownership.ts';
 import { isMadeFor, References } from './references.ts';
 import type { CleanupSubject } from './subject.ts';
 
@@ -76,7 +76,7 @@ function isVolume({ holdsData, purpose, automatic, host }: Resource): boolean {
 function isLeftover(ownership: Ownership, cluster: string, resource: Resource): boolean {
   if (resource.host === undefined) return isForService(resource) || isVolume(resource);
   const host = ownership.inventory.get(resource.host);
-  return isForService(resource) && host !== undefined && !ownership.owns(cluster, host);
+  return isForService(resource) && host !== undefined && !isDeletedWhole(ownership, cluster, host);
 }
 
 function findReasonToKeep(facts: Facts, resource: Resource): Cause | undefined {
@@ -95,22 +95,7 @@ function findReasonToKeep(facts: Facts, resource: Resource): Cause | undefined {
   if (resource.host !== undefined && resource.purpose?.inUse !== undefined)
     return { state: 'blocked', reason: `${formatName(resource)} ${resource.purpose.inUse}` };
   if (references.find(resource)) return undefined;
-  if (resource.purpose?.doubt !== undefined) return keptBecause(resource.purpose.doubt);
-  return restsOnSharedName(facts, resource)
-    ? keptBecause('only a cluster name links it to this cluster, and another cluster uses that name too')
-    : undefined;
-}
-
-function restsOnSharedName(facts: Facts, resource: Resource): boolean {
-  const { ownership, subject, references } = facts;
-  const { inventory } = ownership;
-  const { basis, shownBy, claims = [] } = ownership.getAttribution(resource) ?? {};
-  const isShared = (name: string): boolean => name !== subject.cluster && subject.sharedNames.has(name);
-  if (basis !== 'marked' || shownBy || !claims.every(({ cluster }) => isShared(cluster))) return false;
-  if (references.find(resource)) return false;
-  const parent = inventory.get(resource.purpose?.partOf ?? '');
-  if (parent && ownership.owns(subject.cluster, parent)) return restsOnSharedName(facts, parent);
-  return !inventory.listNeighbours(resource).some((one) => one.role && ownership.owns(subject.cluster, one));
+  return resource.purpose?.doubt === undefined ? undefined : keptBecause(resource.purpose.doubt);
 }
 
 /** Explains a resource that the cluster does not own, if something links the two. */
