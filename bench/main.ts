@@ -1,5 +1,6 @@
 // Prints each figure beside its limit, and exits 1 if one does not hold. `npm run bench -- NAME...` runs some parts.
 import { availableParallelism, cpus, loadavg } from 'node:os';
+import { controller } from './controller.ts';
 import { history } from './history.ts';
 import { labParts } from './lab.ts';
 import { amount, type Figure, holds, type Part } from './part.ts';
@@ -12,7 +13,7 @@ import { teardown } from './teardown.ts';
 import { throttling } from './throttling.ts';
 import { vsphere } from './vsphere.ts';
 
-const PARTS: Part[] = [start, teardown, throttling, sharing, projects, size, pruning, history, vsphere, ...labParts];
+const PARTS: Part[] = [start, teardown, throttling, sharing, projects, size, pruning, history, controller, vsphere, ...labParts];
 
 function line(figure: Figure): string {
   const { name, value, unit, must, limit, basis } = figure;

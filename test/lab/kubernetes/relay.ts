@@ -18,5 +18,5 @@ export async function relayTo(port: number) {
     for (const socket of sockets) socket.destroy();
   };
   onTestFinished(() => (cut(), void server.close()));
-  return { port: (server.address() as AddressInfo).port, cut };
+  return { port: (server.address() as AddressInfo).port, cut, restore: () => void (isCut = false) };
 }
