@@ -83,8 +83,14 @@ async function follow(count: number) {
   try {
     await installDefinitions(api);
     const token = await installChart(api, { mode: 'controller' });
-    await createAll(api, namespaces.map((name) => manifest('Namespace', name)));
-    await createAll(api, [...namespaces.map((name) => secret(`${name}/login`, { 'clouds.yaml': clouds })), ...objects.flat()]);
+    await createAll(
+      api,
+      namespaces.map((name) => manifest('Namespace', name)),
+    );
+    await createAll(api, [
+      ...namespaces.map((name) => secret(`${name}/login`, { 'clouds.yaml': clouds })),
+      ...objects.flat(),
+    ]);
 
     const args = [MAIN, 'controller', '--listen', '0', '--record-interval', RECORD_INTERVAL];
     child = spawn(process.execPath, args, { env: { KUBECONFIG: api.kubeconfig(token) } });

@@ -13,7 +13,19 @@ import { teardown } from './teardown.ts';
 import { throttling } from './throttling.ts';
 import { vsphere } from './vsphere.ts';
 
-const PARTS: Part[] = [start, teardown, throttling, sharing, projects, size, pruning, history, controller, vsphere, ...labParts];
+const PARTS: Part[] = [
+  start,
+  teardown,
+  throttling,
+  sharing,
+  projects,
+  size,
+  pruning,
+  history,
+  controller,
+  vsphere,
+  ...labParts,
+];
 
 function line(figure: Figure): string {
   const { name, value, unit, must, limit, basis } = figure;

@@ -43,8 +43,6 @@ daemon:
 controller:
   # One replica works, and the others are standbys.
   replicas: 2
-  # Treat every cluster as if it had the label cloudreap-cleanup=shadow.
-  dryRun: false
   # Follow only the clusters in these namespaces. The default is all of them.
   namespaces: []
   # Follow only the clusters whose label cluster.x-k8s.io/watch-filter has this value.

@@ -54,7 +54,10 @@ async function expectCleanup(cloud: TestCloud, prefix: string, isRealWorkload = 
   const before = await cloud.listIds();
   await demo.delete();
   const withoutMachines = await cloud.listIds();
-  const described = await until(async () => /WaitingForProvider.*|Cleanup(Failed|Blocked).*/.exec(await demo.describe()), 1000);
+  const described = await until(
+    async () => /WaitingForProvider.*|Cleanup(Failed|Blocked).*/.exec(await demo.describe()),
+    1000,
+  );
   expect(described[0]).toMatch(/^WaitingForProvider/);
   const after = await cloud.listIds();
   expect(demo.estate.leftovers.filter((id) => !before.has(id) || after.has(id))).toEqual([]);
@@ -65,7 +68,10 @@ async function expectCleanup(cloud: TestCloud, prefix: string, isRealWorkload = 
   await demo.finishProvider();
   await until(async () => !(await demo.read()), 1000);
   if (demo.estate.kind !== 'OpenStackCluster') expect(await demo.read(demo.estate.login[0])).toBeUndefined();
-  expect([await cloud.listIds(), await namesake.listFinalizers()]).toEqual([after, expect.arrayContaining([FINALIZER])]);
+  expect([await cloud.listIds(), await namesake.listFinalizers()]).toEqual([
+    after,
+    expect.arrayContaining([FINALIZER]),
+  ]);
   stop.abort();
   const { code, stderr } = await running;
   expect([code, stderr.match(/.*"level":"(warn|error)","time":"[^"]*","(object|kind|error)".*/g)]).toEqual([0, null]);

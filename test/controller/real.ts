@@ -3,7 +3,15 @@ import { kubeconfigFor, SimulatedKubernetes } from '../../simulators/kubernetes/
 import { Front, listen } from '../../simulators/shared/server.ts';
 import type { ApiServer } from '../lab/kubernetes/api-server.ts';
 import type { Estate } from './clouds.ts';
-import { clusterPair, listDefinitions, machine, type Manifest, manifest, providerFinalizer, secret } from './objects.ts';
+import {
+  clusterPair,
+  listDefinitions,
+  machine,
+  type Manifest,
+  manifest,
+  providerFinalizer,
+  secret,
+} from './objects.ts';
 
 const toList = (items: readonly object[]) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
 
@@ -47,7 +55,10 @@ export class RealCluster {
   }
 
   async read(object = this.infra): Promise<Manifest | undefined> {
-    const text = await this.#api.kubectl(['get', '--ignore-not-found', '-o', 'json', '-f', '-'], JSON.stringify(object));
+    const text = await this.#api.kubectl(
+      ['get', '--ignore-not-found', '-o', 'json', '-f', '-'],
+      JSON.stringify(object),
+    );
     return text ? JSON.parse(text) : undefined;
   }
 

@@ -132,7 +132,9 @@ check(
     const demo = await world.addCluster();
     const replicas = [await world.start([], 'first'), await world.start([], 'second')];
     const listLeaders = () =>
-      Promise.all(replicas.map(async ({ get }) => (await get('/metrics')).body.includes('\ncloudreap_controller_leader 1')));
+      Promise.all(
+        replicas.map(async ({ get }) => (await get('/metrics')).body.includes('\ncloudreap_controller_leader 1')),
+      );
     const listWriters = () =>
       new Set(world.front.log.filter(({ write }) => write).map((one) => one.headers.authorization));
     expect([await listLeaders(), listWriters()]).toEqual([[true, false], new Set(['Bearer first'])]);

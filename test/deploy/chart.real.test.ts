@@ -49,8 +49,8 @@ describe('the chart', () => {
 
   it.each([
     [{ mode: 'deamon' }, "at '/mode'"],
-    [{ mode: 'controller', controller: { dryrun: true } }, "'dryrun' not allowed"],
-    [{ mode: 'controller', controller: { dryRun: 'no' } }, "at '/controller/dryRun'"],
+    [{ mode: 'controller', controller: { dryRun: true } }, "'dryRun' not allowed"],
+    [{ mode: 'controller', controller: { replicas: 'two' } }, "at '/controller/replicas'"],
     [{ mode: 'controller', controller: { namespaces: ['a\n- --once'] } }, "at '/controller/namespaces/0'"],
     [{ config, image: { repository: 'cloudreap:0.2.0' } }, "at '/image/repository'"],
     [{ config, podLabels: { 'app.kubernetes.io/name': 'other' } }, 'app.kubernetes.io/name'],
@@ -63,7 +63,7 @@ describe('the chart', () => {
     [{ config: 'state: { dir: /tmp }' }, 'state: { kubernetes: {} }'],
     [{ mode: 'daemon', config: 'state: { kubernetes: {} }' }, 'needs a schedule'],
     [{ mode: 'controller', config }, 'does not read config'],
-    [{ config, controller: { dryRun: true } }, 'do not apply to the mode cronjob'],
+    [{ config, controller: { keepRules: 'keep: []' } }, 'does not apply to the mode cronjob'],
     [{ config, serviceMonitor: { enabled: true } }, 'serves no metrics'],
     [{ config, serviceAccount: { create: false } }, 'serviceAccount.name must'],
   ])('refuses bad values (%#)', async (values, message) => {
@@ -83,11 +83,11 @@ describe('the chart', () => {
 
   it('gives the controller its settings and keep rules, and no cloud credentials', async () => {
     const keepRules = 'keep: [{ name: precious }]';
-    const controller = { dryRun: true, namespaces: ['a', '1'], watchFilter: 'x', capvNamespace: 'capv', keepRules };
+    const controller = { namespaces: ['a', '1'], watchFilter: 'x', capvNamespace: 'capv', keepRules };
     const objects = await render({ mode: 'controller', controller });
     const { containers, volumes } = findPod(objects).spec;
     expect(containers[0].args.join(' ')).toBe(
-      'controller --dry-run --namespace=a --namespace=1 --watch-filter=x --capv-namespace=capv --keep-rules=/etc/cloudreap/config/config.yaml --listen 0.0.0.0:9464',
+      'controller --namespace=a --namespace=1 --watch-filter=x --capv-namespace=capv --keep-rules=/etc/cloudreap/config/config.yaml --listen 0.0.0.0:9464',
     );
     const { metadata, data } = findKind(objects, 'ConfigMap');
     expect([volumes, data]).toEqual([
@@ -171,6 +171,7 @@ describe('on a real API server', () => {
   const HIVE = ['clusterdeployments: list', 'clusterdeprovisions: list', 'clusterprovisions: list', UID];
   const CLUSTER_API = ['clusters: list', 'machinepools: list', 'machines: list', UID];
   const CONTROLLER = [
+    '*: get',
     'azureclusteridentities: get patch',
     'azureclusters: get list watch patch',
     'clusters: get list watch',

@@ -22,8 +22,8 @@ const pages = [
 /** Every command on these pages is run. On the others, which also cover Azure and vSphere, only `console` blocks are. */
 const isGuide = (page: string) => /^(README|docs\/tutorial|docs\/how-to\/)/.test(page);
 
-async function startShell() {
-  const { home, providers, webhook, writeFile } = await startScene();
+async function startShell(page: string) {
+  const { home, providers, webhook, writeFile } = await startScene(page);
   const env: Record<string, string> = { HOME: home, USER: 'ana', COLUMNS: '100' };
   // The pages name system folders, which the scene keeps below its own.
   const toReal = (text: string) =>
@@ -100,7 +100,7 @@ const pagesWithCommands = pages.filter((page) => listExamples(page).some(({ type
 
 it.each(pagesWithCommands)('the examples in %s are real', async (page) => {
   const examples = listExamples(page);
-  const shell = await startShell();
+  const shell = await startShell(page);
   const comparisons: Comparison[] = [];
   let now = NOW;
   for (const [index, example] of examples.entries()) {

@@ -19,6 +19,7 @@ import { Front, json, listen, type Simulator } from '../../simulators/shared/ser
 import { simulatedKube } from '../prune/support.ts';
 import { scratchDir } from '../support/cli.ts';
 import { inProcess } from '../support/in-process.ts';
+import { startManagement } from './management.ts';
 
 export const NOW = Date.parse('2030-01-14T09:00:00Z');
 const HOUR = 3_600_000;
@@ -33,8 +34,8 @@ const OPERATOR_CONFIG = {
   owners: { tags: ['owner'] },
 };
 
-async function serve(simulator: Simulator): Promise<string> {
-  const server = await listen(new Front(simulator));
+async function serve(simulator: Simulator | Front): Promise<string> {
+  const server = await listen(simulator instanceof Front ? simulator : new Front(simulator));
   onTestFinished(() => server.close());
   return server.url;
 }
@@ -52,7 +53,7 @@ async function startWebhook(): Promise<{ url: string; readLastText: () => string
   return { url, readLastText: () => lastText.replaceAll('\u200b', '') };
 }
 
-export async function startScene() {
+export async function startScene(page = '') {
   vi.useFakeTimers({ toFake: ['Date'], now: NOW, shouldAdvanceTime: true, advanceTimeDelta: 1 });
   onTestFinished(() => void vi.useRealTimers());
   const cloud = new SimulatedOpenStack({ trunkRule: 'ovn' });
@@ -140,7 +141,7 @@ export async function startScene() {
   const webhook = await startWebhook();
   writeFile('operator/config.yaml', JSON.stringify(OPERATOR_CONFIG));
   writeFile('operator/webhook-url', webhook.url);
-  const front = new Front(cloud);
+  const front = new Front(page.includes('cluster-api') ? await startManagement(ORIGIN, serve, writeFile) : cloud);
   return {
     home,
     writeFile,

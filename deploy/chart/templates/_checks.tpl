@@ -18,8 +18,8 @@
 {{- if .Values.config -}}
 {{- fail "the controller does not read config. Remove it, and put any keep rules in controller.keepRules" -}}
 {{- end -}}
-{{- else if or .Values.controller.dryRun .Values.controller.keepRules -}}
-{{- fail (printf "controller.dryRun and controller.keepRules do not apply to the mode %s. Remove them, or set mode=controller" $mode) -}}
+{{- else if .Values.controller.keepRules -}}
+{{- fail (printf "controller.keepRules does not apply to the mode %s. Remove it, or set mode=controller" $mode) -}}
 {{- else if not $config -}}
 {{- fail (printf "the mode %s needs a config. Pass --set-file config=config.yaml" $mode) -}}
 {{- else if not (and (kindIs "map" $config.state) (kindIs "map" $config.state.kubernetes)) -}}

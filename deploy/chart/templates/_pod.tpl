@@ -118,9 +118,6 @@ spec:
 {{- if eq .Values.mode "controller" }}
 - controller
 {{- with .Values.controller }}
-{{- if .dryRun }}
-- --dry-run
-{{- end }}
 {{- range .namespaces }}
 - --namespace={{ . }}
 {{- end }}

@@ -76,6 +76,10 @@ subjects:
 - apiGroups: [cluster.x-k8s.io]
   resources: [machines, machinepools]
   verbs: [list]
+# A hosted control plane outlives the Machines, so the controller checks that its object is gone.
+- apiGroups: [controlplane.cluster.x-k8s.io]
+  resources: ["*"]
+  verbs: [get]
 # The controller patches its finalizer and its record onto these.
 - apiGroups: [infrastructure.cluster.x-k8s.io]
   resources: [openstackclusters, azureclusters, vsphereclusters]

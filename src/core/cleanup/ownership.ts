@@ -17,7 +17,9 @@ export function findCleanupOwnership(scan: InventoryIndex, subject: CleanupSubje
     isMachine(one) && ignoresMachine?.(one) ? { ...one, role: undefined } : one,
   );
   const plain = scan.with(resources);
-  const aliases = subject.aliases.filter((alias) => alias !== cluster && !isDefaultName(alias) && !sharedNames.has(alias));
+  const aliases = subject.aliases.filter(
+    (alias) => alias !== cluster && !isDefaultName(alias) && !sharedNames.has(alias),
+  );
   const inCloud = new Ownership(plain, { cluster, isId: true, aliases, keep, assigned: assignNodes(plain, subject) });
 
   const referred = findReferred(
@@ -90,7 +92,10 @@ function addBySharedName(ownership: Ownership, subject: CleanupSubject, referred
   for (const resource of named.filter(({ endpoint }) => endpoint)) {
     const network = inventory.listNeighbours(resource).find((one) => one.role === 'network');
     if (network && ownership.owns(cluster, network) && !referred.has(resource.key))
-      referred.set(resource.key, `it has the name that the cluster's controllers use, and is on ${formatName(network)}`);
+      referred.set(
+        resource.key,
+        `it has the name that the cluster's controllers use, and is on ${formatName(network)}`,
+      );
   }
   for (const { key, purpose } of named) {
     const parent = inventory.get(purpose?.partOf ?? '');
