@@ -52,7 +52,7 @@ describe('the chart', () => {
 
   it.each([
     [{ mode: 'deamon' }, "at '/mode'"],
-    [{ mode: 'controller', controller: { watchfilter: 'a' } }, "'watchfilter' not allowed"],
+    [{ mode: 'controller', controller: { dryRun: true } }, "'dryRun' not allowed"],
     [{ mode: 'controller', controller: { replicas: 'two' } }, "at '/controller/replicas'"],
     [{ mode: 'controller', controller: { namespaces: ['a\n- --once'] } }, "at '/controller/namespaces/0'"],
     [{ config, image: { repository: 'cloudreap:0.2.0' } }, "at '/image/repository'"],

@@ -76,7 +76,7 @@ subjects:
 - apiGroups: [cluster.x-k8s.io]
   resources: [machines, machinepools]
   verbs: [list]
-# It waits for a deleted cluster's control plane object, whose kind depends on the provider.
+# A hosted control plane outlives the Machines, so the controller checks that its object is gone.
 - apiGroups: [controlplane.cluster.x-k8s.io]
   resources: ["*"]
   verbs: [get]
