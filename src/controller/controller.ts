@@ -6,6 +6,7 @@ import { createLeaseIdentity, Lease } from '../kubernetes/lease.ts';
 import { messageOf, sleep, startLifetime, untilAborted, UsageError } from '../plugin/index.ts';
 import { ClusterCache } from './cache.ts';
 import { ControllerMetrics } from './metrics.ts';
+import { Refusals } from './refusals.ts';
 import { Scheduler } from './scheduler.ts';
 import type { Status } from './status.ts';
 import { createQueues, type Services, type Shard } from './work.ts';
@@ -75,7 +76,11 @@ export async function runController(
 
   async function lead(term: AbortSignal): Promise<void> {
     log.info({}, 'this replica is now the leader');
-    const current = new Scheduler({ ...options, cache, metrics, queues: createQueues() }, true, term);
+    const current = new Scheduler(
+      { ...options, cache, metrics, queues: createQueues(), refusals: new Refusals() },
+      true,
+      term,
+    );
     scheduler = current;
     if (!term.aborted) await once(term, 'abort');
     scheduler = undefined;
@@ -125,7 +130,13 @@ export function withCache<Value>(
 /** Does what is due for each cluster now, and returns where each then stands. */
 export function runOnce(options: ControllerOptions, parent: AbortSignal): Promise<Status[]> {
   return withCache(options, parent, async (cache, signal) => {
-    const services = { ...options, cache, metrics: new ControllerMetrics(), queues: createQueues() };
+    const services = {
+      ...options,
+      cache,
+      metrics: new ControllerMetrics(),
+      queues: createQueues(),
+      refusals: new Refusals(),
+    };
     const scheduler = new Scheduler(services, false, signal);
     await scheduler.settle();
     return scheduler.listStatuses();

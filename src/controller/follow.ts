@@ -35,10 +35,9 @@ export async function follow(subject: WholeSubject, mode: Mode, work: Work): Pro
     exitCode: 1,
   });
   // A problem with the login must not keep the reclaim policies from being recorded.
-  const loginFailure = await catchFailure(work, () =>
-    enqueue(work, 'management', () => syncFinalizers(subject, mode, work)),
-  );
-  const { record, failure } = await refreshRecord(subject, work);
+  const sync = (): Promise<void> => syncFinalizers(subject, mode, work);
+  const loginFailure = await catchFailure(work, isDying ? sync : () => enqueue(work, 'management', sync));
+  const { record, failure, lacksKubeconfig } = await refreshRecord(subject, work);
   if (loginFailure !== undefined) return fail('LoginFailed', `cloudreap cannot clean up this cluster: ${loginFailure}`);
   const basis = describeBasis(subject, record, mode);
   const needsScan = (record.referrers.length > 0 || isDying) && (work.api.isDryRun || record.cloud?.basis !== basis);
@@ -53,6 +52,14 @@ export async function follow(subject: WholeSubject, mode: Mode, work: Work): Pro
     };
   if (preview !== undefined && mode === 'shadow')
     await work.events.send(subject.infra, { reason: 'CleanupPlanned', message: preview }, work.signal);
+  // Cluster API writes the kubeconfig only once the infrastructure is ready.
+  if (lacksKubeconfig && !record.isComplete && !isDying)
+    return {
+      reason: 'NotRecorded',
+      message: `nothing is recorded yet, because ${failure}`,
+      retry,
+      isRecordFailing: true,
+    };
   // The API of a cluster that is being deleted is expected to stop answering.
   if (failure !== undefined && !isDying)
     return fail('RecordFailed', `could not record the cluster's volumes and Services: ${failure}`);

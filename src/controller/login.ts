@@ -36,21 +36,26 @@ export function withClusterTarget<Value>(
     const { secret, buildLogin } = await findIdentity(subject, work);
     const login = await buildLogin(await readSecret(api.client, secret.namespace, secret.name, signal));
     const { settings, metadata, env, files = new Map(), authorities = [] } = login;
-    const target = await openTarget(
-      { provider: platform.provider, settings, metadata, clusterId: platform.getClusterId(subject) },
-      {
-        providers: runtime.providers,
-        log: runtime.log,
-        secrets: runtime.secrets,
-        endpoints: runtime.endpoints,
-        cwd: '/',
-        env: { ...Object.fromEntries(Object.entries(runtime.env).filter(([name]) => isNetworkVariable(name))), ...env },
-        files,
-        refusesDisk: true,
-        authorities: [...authorities, ...(runtime.authorities ?? [])],
-      },
-      signal,
-    );
+    const logIn = (): Promise<Target> =>
+      openTarget(
+        { provider: platform.provider, settings, metadata, clusterId: platform.getClusterId(subject) },
+        {
+          providers: runtime.providers,
+          log: runtime.log,
+          secrets: runtime.secrets,
+          endpoints: runtime.endpoints,
+          cwd: '/',
+          env: {
+            ...Object.fromEntries(Object.entries(runtime.env).filter(([name]) => isNetworkVariable(name))),
+            ...env,
+          },
+          files,
+          refusesDisk: true,
+          authorities: [...authorities, ...(runtime.authorities ?? [])],
+        },
+        signal,
+      );
+    const target = await work.refusals.guard(login, logIn);
     try {
       return await use(target, signal);
     } finally {

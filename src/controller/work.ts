@@ -8,6 +8,7 @@ import type { ClusterCache } from './cache.ts';
 import type { Events } from './events.ts';
 import type { ControllerMetrics } from './metrics.ts';
 import type { PlatformSettings } from './platforms/platform.ts';
+import type { Refusals } from './refusals.ts';
 
 /** Which clusters one installation of the controller follows. */
 export interface Shard {
@@ -44,6 +45,7 @@ export interface Services {
   cache: ClusterCache;
   metrics: ControllerMetrics;
   journal: Journal;
+  refusals: Refusals;
   queues: ReturnType<typeof createQueues>;
 }
 

@@ -2,7 +2,7 @@
 import { mergeAnswers, type Referrer } from '../core/ask/answer.ts';
 import type { Roots } from '../core/prune/roots.ts';
 import { pluralize } from '../core/words.ts';
-import { readSecret } from '../kubernetes/secret.ts';
+import { MissingSecret, readSecret } from '../kubernetes/secret.ts';
 import { toFoundKubeconfig } from '../kubernetes/teardown-kubeconfigs.ts';
 import { messageOf, withLifetime } from '../plugin/index.ts';
 import { updateInfra } from './finalizers.ts';
@@ -13,7 +13,7 @@ import { enqueue, type Work } from './work.ts';
 
 export const READ_TIMEOUT_MS = 60_000;
 
-interface Reading {
+interface Reading extends Pick<Recorded, 'lacksKubeconfig'> {
   roots?: Roots;
   referrers: Referrer[];
   failure?: string;
@@ -23,6 +23,7 @@ export interface Recorded {
   record: ClusterRecord;
   /** Why the record is out of date or incomplete. */
   failure?: string;
+  lacksKubeconfig?: boolean;
 }
 
 /** Reads the cluster and stores what it says. If it does not answer, the record is left as it is. */
@@ -31,7 +32,11 @@ export async function refreshRecord(subject: WholeSubject, work: Work, timeoutMs
   return enqueue(work, isDying ? 'lastReads' : 'reads', async () => {
     const reading = await readWorkload(subject, work, timeoutMs);
     const stored = await storeRecord(subject, work, (record) => addReading(record, reading, isDying));
-    return { record: stored.record, failure: reading.failure ?? stored.failure };
+    return {
+      record: stored.record,
+      failure: reading.failure ?? stored.failure,
+      lacksKubeconfig: reading.lacksKubeconfig,
+    };
   });
 }
 
@@ -81,6 +86,7 @@ async function readWorkload({ cluster }: WholeSubject, work: Work, timeoutMs: nu
     });
   } catch (error) {
     work.signal.throwIfAborted();
+    if (error instanceof MissingSecret) return { referrers, failure: error.message, lacksKubeconfig: true };
     // Without the Nodes, nothing shows whose these objects are. They may then keep a resource, but not delete one.
     return { referrers: referrers.filter(({ retains }) => retains), failure: messageOf(error) };
   }

@@ -38,7 +38,9 @@ export class Secret {
   }
 }
 
-/** Throws a `UsageError` if the Secret does not exist. */
+export class MissingSecret extends UsageError {}
+
+/** Throws `MissingSecret` if the Secret does not exist. */
 export async function readSecret(
   client: KubernetesClient,
   namespace: string,
@@ -47,7 +49,7 @@ export async function readSecret(
 ): Promise<Secret> {
   const where = `the Secret ${checkName(namespace)}/${checkName(name)}`;
   const found = await client.get(`/api/v1/namespaces/${namespace}/secrets/${name}`, secretObject, signal);
-  if (!found) throw new UsageError(`${where} does not exist`);
+  if (!found) throw new MissingSecret(`${where} does not exist`);
   return new Secret(where, found);
 }
 

@@ -6,8 +6,9 @@ import { LOGIN } from '../../simulators/vsphere/simulator.ts';
 import { matchesSelector } from '../../src/kubernetes/selector.ts';
 import type { Host, ProviderEntry } from '../../src/plugin/index.ts';
 import { ENV } from '../providers/azure/in-memory.ts';
+import { pause } from '../support/virtual-clock.ts';
 import { manifest, secret } from './objects.ts';
-import { check, CLOUDS, type Cluster, type World } from './world.ts';
+import { check, CLOUDS, type Cluster, MINUTE, type World } from './world.ts';
 
 const GOLD = { matchLabels: { tier: 'gold' } };
 const IRON = { matchLabels: { tier: 'iron' } };
@@ -190,6 +191,20 @@ describe('vSphere', () => {
       world.management.patch(demo.infra, { spec: { identityRef: { kind: 'VSphereClusterIdentity', name: 'shared' } } });
       await expectUsed(world, demo, isUsed);
     });
+
+  check('a refused password is not sent again until it is corrected', CLOUDS.vSphere, async (world) => {
+    const demo = await world.addCluster();
+    const setPassword = (password: string) =>
+      world.management.patch(demo.estate.login[0], { data: { password: btoa(password) } });
+    setPassword('not-the-password');
+    const controller = await world.start();
+    await demo.delete();
+    await pause(3 * MINUTE);
+    expect(world.cloud.front.log.filter(({ body }) => body.includes('not-the-password'))).toHaveLength(1);
+    setPassword(LOGIN.password);
+    expect(await world.listDeletedBy(() => pause(6 * MINUTE))).toEqual(demo.leftovers);
+    await controller.stop();
+  });
 
   check("a cluster without an identityRef is not lent the controller's login", CLOUDS.vSphere, async (world) => {
     const demo = await world.addCluster();

@@ -59,7 +59,8 @@ export class RealCluster {
       ['get', '--ignore-not-found', '-o', 'json', '-f', '-'],
       JSON.stringify(object),
     );
-    return text ? JSON.parse(text) : undefined;
+    const found = text ? JSON.parse(text) : undefined;
+    return found?.items ? found.items[0] : found;
   }
 
   async listFinalizers(): Promise<string[]> {

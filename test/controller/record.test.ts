@@ -94,3 +94,9 @@ check('a kubeconfig from a Secret runs no program and reads no file', open, asyn
     expect((await world.once(1)).stdout).toContain('is refused in a kubeconfig from a Secret');
   }
 });
+
+check('a new cluster gets its finalizer before it has a kubeconfig, which is no failure', open, async (world) => {
+  const demo = await world.addCluster();
+  world.management.delete(secret('team1/demo-kubeconfig', {}));
+  expect([(await world.once()).stdout, demo.isHeld]).toEqual([expect.stringContaining('NotRecorded'), true]);
+});
