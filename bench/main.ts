@@ -1,5 +1,6 @@
 // Prints each figure beside its limit, and exits 1 if one does not hold. `npm run bench -- NAME...` runs some parts.
 import { availableParallelism, cpus, loadavg } from 'node:os';
+import { controller } from './controller.ts';
 import { history } from './history.ts';
 import { labParts } from './lab.ts';
 import { amount, type Figure, holds, type Part } from './part.ts';
@@ -22,6 +23,7 @@ const PARTS: Part[] = [
   size,
   pruning,
   history,
+  controller,
   vsphere,
   ...labParts,
   labPurge,

@@ -58,6 +58,8 @@ export interface Config {
 type Setup = Surroundings & { providers: readonly ProviderEntry[] };
 
 const NEEDS_HIVE = 'needs a Hive source. Add one, such as live: [{ hive: {} }]';
+const NEEDS_CLUSTER_API =
+  'needs a Cluster API source. Add one, such as live: [{ clusterApi: {} }]. For Hive, use dueIfUnknownToHive instead';
 const KUBERNETES_NAME = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/;
 
 /**
@@ -134,7 +136,9 @@ export async function loadConfig(file: string, setup: Setup, { isUntrusted = fal
 export async function loadKeepRules(file: string, surroundings: Surroundings): Promise<KeepRule[]> {
   const { value, where } = await readConfigDocument(resolvePath(file, surroundings), file);
   const problems: Problem[] = [];
-  const top = check(configFile, value, [], problems);
+  // The controller has no targets, so its file may have only keep rules. A file with neither is still a mistake.
+  const hasRules = isRecord(value) && Array.isArray(value.keep);
+  const top = check(hasRules ? configFile.partial({ targets: true }) : configFile, value, [], problems);
   if (!top) throw createConfigError(problems, where);
   return top.keep ?? [];
 }
@@ -246,6 +250,9 @@ function findContradictions(
     if (sweep?.dueIfUnknownToHive && !live?.some(({ hive }) => hive)) {
       add(NEEDS_HIVE, 'sweep', 'dueIfUnknownToHive');
     }
+    if (sweep?.dueIfUnknown && !live?.some(({ clusterApi }) => clusterApi)) {
+      add(NEEDS_CLUSTER_API, 'sweep', 'dueIfUnknown');
+    }
     if (sweep?.prune?.hiveKubeconfigs && !live?.some(({ hive }) => hive)) {
       add(NEEDS_HIVE, 'sweep', 'prune', 'hiveKubeconfigs');
     }
@@ -299,6 +306,7 @@ function toSweepPolicy(
     maxExtensionMs: sweep.maxExtension,
     timeoutMs: sweep.timeout,
     dueIfUnknownToHive: sweep.dueIfUnknownToHive,
+    dueIfUnknown: sweep.dueIfUnknown,
     keepData: sweep.keepData,
     deleteRetained: sweep.deleteRetained,
     keep: keep ?? [],

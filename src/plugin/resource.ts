@@ -135,6 +135,11 @@ export interface Resource<Data = unknown> {
   /** For a load balancer: the keys of the machines behind it, or of their ports. */
   backends?: string[];
   /**
+   * For a load balancer that a controller created for all of a cluster's Services, and would delete with the last of
+   * them: the keys of those Services' attachments in `Inventory.shares`. Leave it out if anything else is on it.
+   */
+  servesOnly?: string[];
+  /**
    * If nothing is attached to the resource, the words that say so. If no cluster claims it, an audit lists it as idle,
    * and `prune --unowned` may delete it. Use `idleUnlessUsed` for anything that is less certain.
    */

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { providers } from '../../providers/index.ts';
-import { loadConfig } from '../../src/config/config.ts';
+import { loadConfig, loadKeepRules } from '../../src/config/config.ts';
 import type { ProviderEntry } from '../../src/plugin/index.ts';
 import { cli, scratchDir } from '../support/cli.ts';
 import { MemoryCloud, thing } from '../support/memory-cloud.ts';
@@ -33,6 +33,7 @@ describe('the config file', () => {
       minAgeMs: 36e5,
       graceMs: 18e5,
       timeoutMs: 18e5,
+      dueIfUnknown: false,
       dueIfUnknownToHive: false,
       keepData: false,
       deleteRetained: false,
@@ -40,6 +41,14 @@ describe('the config file', () => {
       limits: { clusters: 10, resources: 5000 },
     });
     expect(daemon.host).toBe('127.0.0.1');
+  });
+
+  it('needs no targets if only its keep rules are read, but must have one or the other', async () => {
+    const path = join(scratchDir(), 'keep.yaml');
+    const read = (text: string) => (writeFileSync(path, text), loadKeepRules(path, { env: {}, cwd: '/' }));
+    expect(await read('keep: [{ name: precious }]')).toEqual([{ name: 'precious' }]);
+    await expect(read('kepe: [{ name: precious }]')).rejects.toThrow('kepe');
+    await expect(read('keep:')).rejects.toThrow('targets is required');
   });
 
   it('keeps ids and names as they were written', async () => {
@@ -102,13 +111,14 @@ describe('the config file', () => {
     [swap('cloud: ci', 'concurrency: 1.5'), 'concurrency must be a whole number'],
     [swap('30m', '30m, keepData: no'), 'keepData must be true or false'],
     [swap('30m', '30m, dueIfUnknownToHive: true'), 'needs a Hive source'],
+    [`${swap('30m', '30m, dueIfUnknown: true')}live: [{ hive: {} }]`, 'needs a Cluster API source'],
     [
       swap('keep:', '  - { name: CI, provider: openstack }\nkeep:'),
       'config.yaml:6: targets[1].name "CI" is already the name',
     ],
     [`${swap('name: ci', 'name: My_CI')}state: { kubernetes: {} }`, 'name Kubernetes objects'],
     [`${SHORTEST}limits: { clusters: -1 }`, 'config.yaml:8: limits.clusters must be at least 0'],
-    [`${SHORTEST}live: [{ file: a, url: b }]`, 'live[0] needs exactly one of these keys: file, url, hive'],
+    [`${SHORTEST}live: [{ file: a, url: b }]`, 'live[0] needs exactly one of these keys: file, url, hive, clusterApi'],
     [`${SHORTEST}schedule: every hour`, 'config.yaml:8: schedule.cron must be a cron pattern'],
     [`${SHORTEST}schedule: "0 0 31 2 *"`, 'matches no date'],
     [`${SHORTEST}schedule: { cron: "* * * * *", timezone: Mars }`, 'schedule.timezone is not a time zone'],

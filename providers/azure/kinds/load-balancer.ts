@@ -1,6 +1,6 @@
 import { type ArmRecord, getIds, getText, getValues } from '../client/records.ts';
 import type { PoolAddress } from '../facts.ts';
-import { readFrontends } from './frontend.ts';
+import { hasOnlyServiceFrontends, readFrontends } from './frontend.ts';
 import { type AzureKind, NETWORK_API } from './shared/kind.ts';
 
 const FRONTENDS = 'properties.frontendIPConfigurations.properties';
@@ -26,6 +26,7 @@ export const loadBalancer: AzureKind = {
       unusedEvidence: poolAddresses.length ? undefined : 'none of its back ends is running',
       poolAddresses,
       frontends: readFrontends(record),
+      hasOnlyServiceFrontends: hasOnlyServiceFrontends(record),
     };
   },
 };

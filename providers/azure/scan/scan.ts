@@ -89,7 +89,7 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   convertPeerings(drafts);
   const sharedTags = findSharedTags(drafts, associations, locks);
   const others = [...associations, ...sharedTags, ...applications, ...findExternalUsers(drafts, arm)];
-  const shares = findFrontends(drafts, locks);
+  const shares = findFrontends(drafts, locks, options.clusterId);
   placeInGroups(drafts);
   addLocations(drafts);
   if (request.purge) addPurgeFacts(drafts, request, await arm.rest.readLoginId(signal));
