@@ -363,6 +363,11 @@ export interface Link {
    * step that has failed. With `precedes`, a resource whose deletion has failed no longer delays the other end.
    */
   optional?: boolean;
+  /**
+   * A prune normally ignores a `keeps` link from a resource's `container`. Set this if the contents must never be deleted
+   * separately, as the parts of a stack must not.
+   */
+  blocksPrune?: boolean;
   /** The link applies only after the provider has thrown `QuirkFound` with this quirk. */
   when?: string;
   /** The link applies only until the provider throws `QuirkFound` with this quirk. */

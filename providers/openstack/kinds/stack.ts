@@ -102,9 +102,8 @@ function describe(listings: Listings, record: FullStack): Resource {
       { from, evidence: 'it has no parts other than' },
       { from, evidence: 'it contains', anyMarked: true, onlySuspects: true },
     ],
-    // A part must not be deleted behind Heat's back, so a stack that stays blocks all of its parts. With `keeps`,
-    // a prune would still take a part out of its container.
-    links: from.map((to): Link => ({ relation: 'uses', to })),
+    // A part must not be deleted behind Heat's back, so a stack that stays blocks all of its parts.
+    links: from.map((to): Link => ({ relation: 'keeps', to, blocksPrune: true })),
     needs: [...new Set(doomed.flatMap((part) => findScope(part) ?? []))],
     protection,
     idleUnlessUsed: idleIf(from.length && !protection, 'none of its parts is in use', from),

@@ -334,7 +334,7 @@ function findBlocker(
   const blocks = ({ from, link }: Edge): boolean => {
     if (removals.has(from) || link.relation === 'precedes' || from.key === resource.host) return false;
     // A managed resource group has `keeps` links to its contents only to stop a teardown from deleting them one by one.
-    if (link.relation === 'keeps' && from.key === resource.container) return false;
+    if (link.relation === 'keeps' && from.key === resource.container && !link.blocksPrune) return false;
     // The part's parent is an orphan too, and is kept only because `--kind` excludes it.
     if (link.sameCluster && from.key === resource.purpose?.partOf) return false;
     // A child that the cloud created for several parents survives with the other parents, so it does not block this
