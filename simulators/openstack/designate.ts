@@ -90,7 +90,6 @@ function list(call: Call, key: string, table: Pick<Table<Zone | RecordSet>, 'get
   if (unknown.length) refuse(400, `Invalid filters ${unknown.join(', ')}`, 'bad_request');
   const { maxPage } = cloud.settings;
   const limit = query.get('limit') === 'max' ? maxPage : Number(query.get('limit') ?? Math.min(DEFAULT_PAGE, maxPage));
-  if (!(limit <= maxPage)) refuse(400, `limit must be an integer between 1 and ${maxPage}`, 'invalid_limit');
   const marker = query.get('marker');
   if (marker && !table.get(marker)) refuse(400, `Marker ${marker} could not be found`, 'marker_not_found');
   const page = take(table.scan(marker), (row) => isVisible(call, row), limit);

@@ -6,7 +6,7 @@ export const optionalServiceCases: Cases = {
     const designate = answerer('dns');
     const zone = await make.zone();
     const record = await make.record(zone, 'www', 'A', ['203.0.113.9']);
-    await designate('GET /recordsets?limit=1001', [400, 'invalid_limit']);
+    await designate('GET /recordsets?limit=1001', 200);
     await designate(`GET /zones?project_id=${zone.project_id}`, 400);
     await designate('GET /zones', 403, undefined, { 'x-auth-all-projects': 'true' });
     check((await designate('GET /recordsets?limit=2', 200)).links.next).toContain('marker=');

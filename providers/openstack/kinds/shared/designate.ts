@@ -18,7 +18,7 @@ export function listDns<Item extends BaseRecord>(
   { api, cloud, signal }: Scan,
   key: 'zones' | 'recordsets',
 ): Promise<Item[]> {
-  // A page has 20 items by default, and a number above the cloud's maximum is refused.
+  // A page has 20 items by default, and each cloud sets its own maximum.
   const listing = { path: `/${key}`, key, query: { limit: 'max' } };
   return cloud.lister.sharedListings
     ? cloud.lister.listOwn(api, listing, signal)
