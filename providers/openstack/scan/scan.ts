@@ -25,6 +25,9 @@ const INSTALLER_KINDS = [
   'volume',
 ];
 
+/** A cluster that runs in another region or project can have these here, whatever the catalog says. */
+const REMOTE_KINDS = ['dns-record', 'application-credential', 'key-pair'];
+
 const REUSED_SCOPES = new Set(
   kinds.flatMap(({ lists = {}, reusesListing }) => (reusesListing ? Object.keys(lists) : [])),
 );
@@ -95,7 +98,9 @@ export async function scan(cloud: Cloud, memory: ScanMemory, request: ScanReques
   const resources = kinds.flatMap((kind) => kind.describe(listings));
   for (const kind of kinds) kind.amend?.(listings, resources);
   const shares = kinds.flatMap((kind) => kind.describeServiceParts?.(listings) ?? []);
-  const multiRegionKinds = kinds.flatMap(({ name, service }) => (cloud.api(service).isMultiRegion() ? name : []));
+  const multiRegionKinds = kinds.flatMap(({ name, service }) =>
+    REMOTE_KINDS.includes(name) || cloud.api(service).isMultiRegion() ? name : [],
+  );
   // Ports count as a machine listing, because upstream Cluster API's servers are known only through their ports.
   return { ...log.inventory(resources, ['server', 'port']), shares, installerKinds: INSTALLER_KINDS, multiRegionKinds };
 }

@@ -51,8 +51,14 @@ describe.each([{ OS_OBJECT_STORE_REGION_NAME: 'GRA' }, {}])(
       'does not make a cluster that may run in the other region look dead',
       inProject(async (project) => {
         moveSwift(project);
+        // Designate serves every region too, so the cluster's records there prove no more than its registry.
+        const { tables } = project.cloud;
+        const row = { ...tables.container.all()[0], id: 'zone', name: 'example.org.' };
+        tables.zone.add({ ...row, status: 'ACTIVE' });
+        const records = [`heritage=external-dns,external-dns/owner=${ID}`];
+        tables.recordSet.add({ ...row, id: 'txt', name: 'a-shop.example.org.', zone_id: 'zone', type: 'TXT', records });
         const auditClusters = async () => (await project.runJson(['audit'])).report.clusters;
-        expect(await auditClusters()).toMatchObject([{ id: ID, state: 'unknown' }]);
+        expect(await auditClusters()).toMatchObject([{ id: ID, state: 'unknown', counts: { 'dns-record': 1 } }]);
         project.seed.network({ tags: [clusterTag(ID)] });
         expect(await auditClusters()).toMatchObject([{ id: ID, state: 'remains' }]);
       }),
