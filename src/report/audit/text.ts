@@ -113,6 +113,7 @@ function renderClusters({ clusters }: AuditReport, view: View): Part[] {
   const rows = clusters.map((cluster) => {
     const notes = [
       cluster.blocked && 'a dry run shows what blocks its teardown',
+      cluster.protection?.type === 'keep' && 'kept resources are not counted as leaks or orphans',
       cluster.maybeInstalling && MAYBE_INSTALLING,
       view.verbose && formatKindCounts(cluster.counts),
       view.verbose && formatUsage(cluster.usage),

@@ -24,6 +24,13 @@ describe('an audit', () => {
     expect(clusterOf(report, DEAD)).toMatchObject({ state: 'remains', usage: { diskGb: 100 } });
   });
 
+  it('says that a kept cluster shows no leaks only because it is kept', async () => {
+    const flags = ['audit', '--keep-rules', configWith(['ci'], { keep: [{ cluster: LIVE }] })];
+    const [kept, plain] = [await text(tenant(), flags), await text(tenant(), ['audit'])];
+    expect(clusterOf(await json(tenant(), flags), LIVE).leaks).toBe(0);
+    expect([kept, plain].map((output) => output.stdout.includes('kept resources'))).toEqual([true, false]);
+  });
+
   it('counts neither ties nor what the cloud made', async () => {
     const report = await audit(tenant());
     expect(clusterOf(report, LIVE).counts).toEqual({ port: 1, server: 1 });

@@ -46,7 +46,7 @@ ${keyLines.join('\n')}
 # notify:
 #   - { type: slack, url: { env: SLACK_WEBHOOK_URL } }
 
-## No command deletes what a keep rule matches.
+## No command deletes what a keep rule matches, and an audit does not count it as a leak or an orphan.
 # keep:
 #   - cluster: "prod-*"
 `;
