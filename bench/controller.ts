@@ -132,8 +132,9 @@ export const controller: Part = {
     }
   },
   async *measure() {
-    const small = await follow(CLUSTERS / 10);
-    const { peakMb, cloudRequests, startSeconds, readMs } = await follow(CLUSTERS);
+    // Both runs mostly wait for the record interval, so they share that time.
+    const [small, large] = await Promise.all([follow(CLUSTERS / 10), follow(CLUSTERS)]);
+    const { peakMb, cloudRequests, startSeconds, readMs } = large;
     const clusters = `${amount(CLUSTERS)} clusters`;
     yield { name: `${clusters}: memory`, value: peakMb, unit: 'MB', must: 'under', limit: 300 };
     yield {

@@ -41,9 +41,10 @@ export async function follow(subject: WholeSubject, mode: Mode, work: Work): Pro
   if (loginFailure !== undefined) return fail('LoginFailed', `cloudreap cannot clean up this cluster: ${loginFailure}`);
   const basis = describeBasis(subject, record, mode);
   const needsScan = (record.referrers.length > 0 || isDying) && (work.api.isDryRun || record.cloud?.basis !== basis);
+  const isExact = mode === 'shadow' || work.api.isDryRun || isDying;
   let preview: string | undefined;
   const scanFailure = await catchFailure(work, async () => {
-    if (needsScan) preview = await enqueue(work, 'scans', () => scanCloud(subject, record, basis, work));
+    if (needsScan) preview = await enqueue(work, 'scans', () => scanCloud(subject, record, { basis, isExact }, work));
   });
   if (scanFailure !== undefined)
     return {
@@ -63,7 +64,7 @@ export async function follow(subject: WholeSubject, mode: Mode, work: Work): Pro
   // The API of a cluster that is being deleted is expected to stop answering.
   if (failure !== undefined && !isDying)
     return fail('RecordFailed', `could not record the cluster's volumes and Services: ${failure}`);
-  const message = preview ?? `Recorded ${pluralize(record.referrers.length, 'object')}.`;
+  const message = (isExact && preview) || `Recorded ${pluralize(record.referrers.length, 'object')}.`;
   return { reason: 'Recorded', message, retry, isQuiet: true };
 }
 
@@ -103,15 +104,18 @@ function describeBasis(subject: WholeSubject, { referrers }: ClusterRecord, mode
   return digest(JSON.stringify(facts));
 }
 
-/** Records the controllers' names and the cluster's protection, and returns a preview of its cleanup. */
-function scanCloud(subject: WholeSubject, record: ClusterRecord, basis: string, work: Work): Promise<string> {
+/**
+ * Records the controllers' names and the cluster's protection, and returns a preview of its cleanup. Only with `isExact`
+ * does it consider the other clusters' records, which would otherwise make a start quadratic in the clusters.
+ */
+function scanCloud(subject: WholeSubject, record: ClusterRecord, { basis, isExact }: { basis: string; isExact: boolean }, work: Work): Promise<string> {
   return withClusterTarget(subject, work, async (target, signal) => {
     const scan = await target.scan(signal);
     const [gap] = scan.gaps;
     if (gap) throw new Error(`could not list ${gap.scope}: ${gap.message}`);
     checkPlace(record, target, scan);
     const { id, label } = target.description;
-    const seen = buildRequest(subject, record, target, work);
+    const seen = buildRequest(subject, record, target, work, false);
     const names = listRecordedNames(findLeftovers(target, scan, seen), seen);
     const choose = (key: keyof typeof names): string[] =>
       names[key].length ? names[key] : (record.cloud?.[key] ?? []);
@@ -122,7 +126,7 @@ function scanCloud(subject: WholeSubject, record: ClusterRecord, basis: string, 
       volumeNames: choose('volumeNames'),
     };
 
-    const request = buildRequest(subject, { ...record, cloud }, target, work);
+    const request = buildRequest(subject, { ...record, cloud }, target, work, isExact);
     const { ownership, own, exceptions } = findLeftovers(target, scan, request);
     const protections = rememberProtections(target, ownership, request);
     await storeRecord(subject, work, (stored) => ({ ...stored, cloud, protections }));

@@ -15,12 +15,12 @@ const MAX_ALIASES = 10;
 /** The cache replaces an object whenever it changes, so each version's record is decoded only once. */
 const decoded = new WeakMap<InfraObject, ClusterRecord | undefined>();
 
-export function buildRequest(subject: WholeSubject, record: ClusterRecord, target: Target, work: Work): CleanupRequest {
+export function buildRequest(subject: WholeSubject, record: ClusterRecord, target: Target, work: Work, withNeighbours = true): CleanupRequest {
   const platform = getPlatform(subject.infra);
   const cluster = platform.getClusterId(subject);
   const given = listGivenAliases(subject).map((alias) => checkClusterId(alias, `name in ${ALIAS}`));
   if (given.length > MAX_ALIASES) throw new Error(`the annotation ${ALIAS} has more than ${MAX_ALIASES} names`);
-  const neighbours = listNeighbours(subject, target, work);
+  const neighbours = withNeighbours ? listNeighbours(subject, target, work) : [];
   const twin = neighbours.find(
     ({ other }) =>
       !isDeleting(other.cluster) &&

@@ -88,13 +88,15 @@ export async function loadGivenKubeconfig(
  * file sent to its server.
  */
 export function toFoundKubeconfig(
-  { name, expected, where }: { name: string; expected: string; where: string },
+  { name, expected, where, trustsOnlyCa }: { name: string; expected: string; where: string; trustsOnlyCa?: boolean },
   load: () => Promise<Document>,
   runtime: Runtime,
 ): Kubeconfig {
   const logIn = async (signal: AbortSignal): Promise<KubernetesAccess> =>
     fromKubeconfig([{ ...(await load()), path: name }], { isUntrusted: true, foundIn: where, signal });
-  const open = async (signal: AbortSignal): Promise<KubernetesClient> =>
-    new KubernetesClient(await logIn(signal), runtime);
+  const open = async (signal: AbortSignal): Promise<KubernetesClient> => {
+    const access = await logIn(signal);
+    return new KubernetesClient({ ...access, tls: { ...access.tls, trustsOnlyCa } }, runtime);
+  };
   return toKubeconfig({ name, expected, open }, 'found', runtime);
 }

@@ -13,10 +13,11 @@ export function createDispatcher(env: Host['env'], { proxyVariables, ...tls }: H
   const verify = !tls.insecure && !tls.thumbprint;
   // The context is built once, and only if TLS is used, because building it parses every trusted certificate.
   let secureContext: SecureContext | undefined;
+  const listAuthorities = (): string[] => (tls.trustsOnlyCa && tls.ca) || listTrustedCertificates(env, tls.ca);
   const buildTlsOptions = ({ protocol }: URL): buildConnector.BuildOptions => {
     if (protocol !== 'https:') return {};
     secureContext ??= createSecureContext({
-      ca: verify ? listTrustedCertificates(env, tls.ca) : undefined,
+      ca: verify ? listAuthorities() : undefined,
       cert: tls.cert,
       key: tls.key ?? tls.cert,
     });

@@ -53,6 +53,8 @@ export interface Log {
 export interface TlsOptions {
   /** PEM certificates to trust beside the built-in ones. */
   ca?: string[];
+  /** Trusts `ca` alone, if it is given. Loading the built-in CAs takes time and memory for each client. */
+  trustsOnlyCa?: boolean;
   cert?: string;
   key?: string;
   insecure?: boolean;
