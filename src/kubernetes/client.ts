@@ -29,6 +29,15 @@ const listMeta = z.object({
   resourceVersion: z.string().optional(),
 });
 
+type Page<Item> = { metadata: z.output<typeof listMeta>; items: Item[] };
+const pageSchemas = new WeakMap<z.ZodType, z.ZodType>();
+
+/** Zod compiles each new schema, which takes longer than parsing a short list. */
+function getPageSchema<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
+  if (!pageSchemas.has(item)) pageSchemas.set(item, z.object({ metadata: listMeta, items: z.array(item) }));
+  return pageSchemas.get(item) as z.ZodType<Page<Item>>;
+}
+
 const watchEvent = z.object({ type: z.string(), object: z.unknown() });
 
 export interface KubernetesObject {
@@ -104,7 +113,7 @@ export class KubernetesClient {
     add: (result: Result, item: Item) => unknown,
     signal: AbortSignal,
   ): Promise<{ result: Result; resourceVersion?: string }> {
-    const page = z.object({ metadata: listMeta, items: z.array(item) });
+    const page = getPageSchema(item);
     const [collection, selectors] = path.split('?');
     const query = new URLSearchParams(selectors);
     query.set('limit', String(PAGE_SIZE));

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { ManagementApi } from '../../../controller/api.ts';
 import { type ControllerOptions, LeaseHeld, runController, runOnce } from '../../../controller/controller.ts';
 import { MODE_LABEL } from '../../../controller/names.ts';
@@ -43,6 +44,7 @@ export async function run(context: Context, flags: Flags): Promise<number> {
     throw new UsageError(
       `--dry-run needs --once or --remove-finalizers. To try the controller, use the label ${MODE_LABEL}=shadow`,
     );
+  if (!once && !removeFinalizers) keepHeapSmall();
   const address = { ...DEFAULT_ADDRESS, ...parseListenAddress(flags) };
   const settings = await readSettings(context, flags);
   const runtime = { ...context, authorities: await readAuthorities(context, flags) };
@@ -73,6 +75,15 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   } finally {
     await client.close();
   }
+}
+
+/**
+ * On a host with much memory, V8 lets garbage grow to several times the live heap. The controller runs for ever and is
+ * mostly idle, so its memory matters more than the time that it spends on collecting.
+ */
+function keepHeapSmall(): void {
+  setFlagsFromString('--heap-growing-percent=30');
+  setFlagsFromString('--semi-space-growth-factor=1');
 }
 
 async function readSettings(context: Context, flags: Flags): Promise<ControllerSettings> {
