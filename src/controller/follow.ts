@@ -108,7 +108,12 @@ function describeBasis(subject: WholeSubject, { referrers }: ClusterRecord, mode
  * Records the controllers' names and the cluster's protection, and returns a preview of its cleanup. Only with `isExact`
  * does it consider the other clusters' records, which would otherwise make a start quadratic in the clusters.
  */
-function scanCloud(subject: WholeSubject, record: ClusterRecord, { basis, isExact }: { basis: string; isExact: boolean }, work: Work): Promise<string> {
+function scanCloud(
+  subject: WholeSubject,
+  record: ClusterRecord,
+  { basis, isExact }: { basis: string; isExact: boolean },
+  work: Work,
+): Promise<string> {
   return withClusterTarget(subject, work, async (target, signal) => {
     const scan = await target.scan(signal);
     const [gap] = scan.gaps;

@@ -15,7 +15,13 @@ const MAX_ALIASES = 10;
 /** The cache replaces an object whenever it changes, so each version's record is decoded only once. */
 const decoded = new WeakMap<InfraObject, ClusterRecord | undefined>();
 
-export function buildRequest(subject: WholeSubject, record: ClusterRecord, target: Target, work: Work, withNeighbours = true): CleanupRequest {
+export function buildRequest(
+  subject: WholeSubject,
+  record: ClusterRecord,
+  target: Target,
+  work: Work,
+  withNeighbours = true,
+): CleanupRequest {
   const platform = getPlatform(subject.infra);
   const cluster = platform.getClusterId(subject);
   const given = listGivenAliases(subject).map((alias) => checkClusterId(alias, `name in ${ALIAS}`));

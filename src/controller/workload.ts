@@ -71,7 +71,12 @@ async function readWorkload({ cluster }: WholeSubject, work: Work, timeoutMs: nu
   try {
     return await withLifetime(work.signal, timeoutMs, async (signal) => {
       // Like Cluster API itself, this trusts no other CA than the one in the kubeconfig.
-      const source = { name: `the Secret ${namespace}/${secretName}`, expected: name, where: 'a Secret', trustsOnlyCa: true };
+      const source = {
+        name: `the Secret ${namespace}/${secretName}`,
+        expected: name,
+        where: 'a Secret',
+        trustsOnlyCa: true,
+      };
       const secret = await readSecret(work.api.client, namespace, secretName, signal);
       const kubeconfig = toFoundKubeconfig(source, () => secret.document('value'), work.runtime);
       const roots = await kubeconfig.read('own', (referrer) => referrers.push(referrer), signal);
