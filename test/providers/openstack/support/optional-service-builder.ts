@@ -75,9 +75,7 @@ export class OptionalServiceBuilder extends Builder {
   async credential(name: string, fields?: Fields): Promise<Item> {
     const path = `/users/${this.session.userId}/application_credentials`;
     const body = { application_credential: { name, ...fields } };
-    // A Keystone that runs in several threads sometimes takes the roles from another request's token, and refuses them.
-    const create = async () => (await this.session.attempt('identity', 'POST', path, body)).json.application_credential;
-    const made = await until(`the credential ${name} to be created`, create, 60);
+    const made = (await this.session.call('identity', 'POST', path, body)).application_credential;
     const env = (authUrl: string) => ({
       OS_AUTH_URL: authUrl,
       OS_AUTH_TYPE: 'v3applicationcredential',
