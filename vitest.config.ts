@@ -28,6 +28,7 @@ export default defineConfig({
           // Files share a process, since loading and warming up the code again for each would double the time.
           isolate: false,
           restoreMocks: true,
+          tags: [{ name: 'long', description: 'Generated runs, which `npm test` leaves to `npm run test:long`.' }],
           include: ['test/**/*.test.ts'],
           exclude: ['test/**/*.real.test.ts'],
           testTimeout: 120_000,

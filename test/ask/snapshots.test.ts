@@ -10,7 +10,7 @@ import { OPENSTACK } from '../guards/table-openstack.ts';
 import { expectExit, ID } from '../guards/table-site.ts';
 import { VSPHERE } from '../guards/table-vsphere.ts';
 import { expectSchema } from '../report/schemas.ts';
-import { check, KEEP_TAG, killAfter, loadEverything, Scene } from './support.ts';
+import { check, checkEachKill, KEEP_TAG, killAfter, loadEverything, Scene } from './support.ts';
 
 const IN_DIR = ['--dir', 'install'];
 
@@ -72,7 +72,7 @@ describe.each(CASES)('$title', ({ cloud, add, volume }) => {
     return { scene, expectKept, listLeft: () => [id, snapshot.id].filter((one) => scene.exists(one)) };
   }
 
-  check('with the policy Retain is kept, wherever the run is killed', async () => {
+  checkEachKill('with the policy Retain is kept, wherever the run is killed', async () => {
     for (let writes = 0, wasKilled = true; wasKilled; writes++) {
       const { scene, expectKept } = setUp('kubernetes', 'Retain');
       wasKilled = await killAfter(scene, byId(scene), writes);
@@ -93,7 +93,7 @@ describe.each(CASES)('$title', ({ cloud, add, volume }) => {
     expectKept(await scene.destroy(IN_DIR));
   });
 
-  check('is deleted with the policy Delete, wherever the run is killed', async () => {
+  checkEachKill('is deleted with the policy Delete, wherever the run is killed', async () => {
     for (let writes = 0, wasKilled = true; wasKilled; writes++) {
       const { scene, listLeft } = setUp('kubernetes', 'Delete');
       wasKilled = await killAfter(scene, byId(scene), writes);
@@ -204,7 +204,7 @@ describe("beside a neighbour's kubeconfig", () => {
     return { api, flags: [...byId(scene), '--kubeconfig', api.writeKubeconfig(join(scene.site.dir, 'neighbour'))] };
   }
 
-  check('a rerun deletes a snapshot that takes no tags, after a kill at any write', async () => {
+  checkEachKill('a rerun deletes a snapshot that takes no tags, after a kill at any write', async () => {
     for (let writes = 0, wasKilled = true; wasKilled; writes++) {
       const scene = new Scene(VSPHERE);
       const { flags } = addNeighbour(scene);

@@ -27,11 +27,16 @@ export async function loadEverything(): Promise<void> {
 }
 
 /** Declares a test that runs on the virtual clock. */
-export function check(title: string, work: () => Promise<void>): void {
-  it(title, async () => {
+export function check(title: string, work: () => Promise<void>, tags: string[] = []): void {
+  it(title, { tags }, async () => {
     expect.hasAssertions();
     await onVirtualClock(work);
   });
+}
+
+/** Declares such a test that repeats a run with a kill after each write, which takes long. */
+export function checkEachKill(title: string, work: () => Promise<void>): void {
+  check(title, work, ['long']);
 }
 
 const servers = new Map<string, ApiServer>();

@@ -18,7 +18,7 @@ import { CLOUDS, expectExit, ID, type Result } from '../guards/table-site.ts';
 import { VSPHERE } from '../guards/table-vsphere.ts';
 import { expectSchema } from '../report/schemas.ts';
 import { inProcess } from '../support/in-process.ts';
-import { ApiServer, check, KEEP_TAG, killAfter, loadEverything, Scene } from './support.ts';
+import { ApiServer, check, checkEachKill, KEEP_TAG, killAfter, loadEverything, Scene } from './support.ts';
 
 const NEIGHBOUR = 'prod-9fz4w';
 const IN_DIR = ['--dir', 'install'];
@@ -72,15 +72,18 @@ describe.each(CLOUDS)('on $title', (cloud) => {
     ['found', 'kubernetes'],
     ['given', 'shop'],
   ]) {
-    check(`with a ${way} kubeconfig, the same command finishes a run that was killed at any write`, async () => {
-      for (let writes = 0, wasKilled = true; wasKilled; writes++) {
-        const scene = new Scene(cloud, controllerName);
-        const flags = way === 'found' ? IN_DIR : byId(scene);
-        scene.endApiWithMachines();
-        wasKilled = await killAfter(scene, flags, writes);
-        scene.expectDone(await scene.destroy(flags));
-      }
-    });
+    checkEachKill(
+      `with a ${way} kubeconfig, the same command finishes a run that was killed at any write`,
+      async () => {
+        for (let writes = 0, wasKilled = true; wasKilled; writes++) {
+          const scene = new Scene(cloud, controllerName);
+          const flags = way === 'found' ? IN_DIR : byId(scene);
+          scene.endApiWithMachines();
+          wasKilled = await killAfter(scene, flags, writes);
+          scene.expectDone(await scene.destroy(flags));
+        }
+      },
+    );
   }
 
   check('a dry run says what is kept and why, and writes nothing', async () => {
@@ -383,7 +386,7 @@ describe('on vSphere, where the CSI syncer erases labels while a VM of the clust
     });
   }
 
-  check('the keep tag is written again, wherever the run is killed', async () => {
+  checkEachKill('the keep tag is written again, wherever the run is killed', async () => {
     for (let writes = 0, wasKilled = true; wasKilled; writes++) {
       const scene = new Scene(VSPHERE);
       startSyncer(scene);

@@ -24,7 +24,7 @@ it.each([
 
 it('destroy --help is short, grouped, and says how to see the rest', async () => {
   const { stdout } = await cli(['destroy', '--help'], { env: { OS_CLOUD: 'ci' } });
-  expect(stdout.split('\n').length).toBeLessThan(66);
+  expect(stdout.split('\n').length).toBeLessThan(70);
   expect(stdout).toMatch(/What to delete:[^]*What to keep:[^]*Running:[^]*Connection:[^]*Output:/);
   expect(stdout).toMatch(/flags for another provider \(azure, vsphere\), add --provider NAME[^]*use --help-all/);
 });

@@ -40,11 +40,16 @@ it.each([
   ],
   ['a bare list', PLAN, () => `[${'{},'.repeat(10_000_000)}{}]`, 'is not a saved plan'],
   ["another tool's objects", PLAN, () => `{"items":[${'{},'.repeat(7_000_000)}{}]}`, 'is not a saved plan'],
-])('a large file of %s is refused within a small heap', { timeout: 120_000 }, (_what, command, text, cause) => {
-  const argv = ['--max-old-space-size=400', MAIN, ...command, saved(text())];
-  const { status, stderr } = spawnSync(process.execPath, argv, { encoding: 'utf8', env: {} });
-  expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
-});
+])(
+  'a large file of %s is refused within a small heap',
+  { tags: ['long'] },
+  { timeout: 120_000 },
+  (_what, command, text, cause) => {
+    const argv = ['--max-old-space-size=400', MAIN, ...command, saved(text())];
+    const { status, stderr } = spawnSync(process.execPath, argv, { encoding: 'utf8', env: {} });
+    expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
+  },
+);
 
 it('a config with 50,000 keep rules is read whole', { timeout: 120_000 }, async () => {
   const file = saved(`targets: [{name: a, provider: memory}]\nkeep:\n${numbered(50_000, (n) => `  - id: id-${n}\n`)}`);

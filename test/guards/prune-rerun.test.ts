@@ -1,4 +1,5 @@
 // Whichever write a prune is killed after, the same command then leaves the cloud as one whole run does.
+// @module-tag long
 import { describe, expect, it } from 'vitest';
 import { addFrontend, addLeakedParts } from '../../simulators/azure/cluster.ts';
 import { forService, owned, ref } from '../../simulators/azure/parts.ts';

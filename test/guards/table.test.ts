@@ -1,5 +1,6 @@
 // Every guard against every way of choosing a cluster, on every cloud. Each scene has a control, in which the same
 // command takes the same cluster, so that a row can pass only because of its guard.
+// @module-tag long
 import { readFile } from 'node:fs/promises';
 import { beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import type { Exchange } from '../../simulators/shared/server.ts';

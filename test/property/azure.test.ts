@@ -1,3 +1,4 @@
+// @module-tag long
 import { azure } from '../../providers/azure/entry.ts';
 import { specs } from './azure/spec.ts';
 import { buildUpstream } from './azure/upstream.ts';

@@ -1,4 +1,5 @@
 // Whatever chooses clusters by itself takes only those that its guards allow, also when they change during the run.
+// @module-tag long
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { onVirtualClock } from '../support/virtual-clock.ts';

@@ -1,4 +1,5 @@
 // A prune never deletes what is referred to or in use, also if that changes during the run, and leaves no other garbage.
+// @module-tag long
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { openshift } from '../../simulators/kubernetes/objects.ts';

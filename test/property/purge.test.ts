@@ -1,4 +1,5 @@
 // A purge deletes nothing that is young, kept or foreign, and exit 0 means that the rest is gone, whatever goes wrong.
+// @module-tag long
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { onVirtualClock } from '../support/virtual-clock.ts';

@@ -1,4 +1,5 @@
 // A destroy by tags or by a selection removes all that they pick and nothing else, whatever goes wrong.
+// @module-tag long
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { onVirtualClock } from '../support/virtual-clock.ts';

@@ -1,3 +1,4 @@
+// @module-tag long
 import { vsphere } from '../../providers/vsphere/entry.ts';
 import { checkPromises } from './harness/properties.ts';
 import { specs } from './vsphere/specs.ts';

@@ -31,7 +31,7 @@ async function cleanRun() {
   return scene.front.log;
 }
 
-describe('on every call of a destroy', { timeout: 900_000 }, () => {
+describe('on every call of a destroy', { tags: ['long'], timeout: 900_000 }, () => {
   it(
     'a 403 harms nothing and is never taken for success, and the next run finishes',
     timed(async () => {

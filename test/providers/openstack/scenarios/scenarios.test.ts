@@ -22,7 +22,7 @@ const repeatable = scenarios.filter(
   ({ exit, runsOnce, killEvery, swept }) => exit !== 1 && !runsOnce && !killEvery && !swept,
 );
 
-describe.each(['ovs', 'ovn'] as const)('killed after each write, with %s trunks', (trunkRule) => {
+describe.each(['ovs', 'ovn'] as const)('killed after each write, with %s trunks', { tags: ['long'] }, (trunkRule) => {
   for (const scenario of repeatable.filter(({ driver = trunkRule }) => driver === trunkRule)) {
     it(scenario.name, () => expectToPlay({ ...scenario, killEvery: 1, driver: trunkRule }));
   }
