@@ -125,6 +125,21 @@ describe('dependencies that OpenStack does not enforce', () => {
     expect(exist(volume, snapshot, shelved)).toEqual([true, true, true]);
   });
 
+  it('keeps the virtual address of a kept server, with its floating IP', async () => {
+    const { seed, purge, exist } = project();
+    const { network } = seedSite(seed, names('web'));
+    const [vip, spare] = ['vip', 'spare'].map((name) => seed.port(network, { name }));
+    const address = seed.floatingIp({ port_id: vip.id });
+    const allowed_address_pairs = [{ ip_address: vip.fixed_ips[0].ip_address }, { ip_address: '0.0.0.0/0' }];
+    const server = seed.server({ name: 'web', ports: [seed.port(network, { allowed_address_pairs })] });
+    server.tags = ['cloudreap-keep'];
+    await purge();
+    expect(exist(vip, address, spare)).toEqual([true, true, false]);
+    server.tags = [];
+    await purge();
+    expect(exist(vip, address, server)).toEqual([false, false, false]);
+  });
+
   it("treats a server's snapshot as data, and an ordinary image as none", async () => {
     const { seed, purge, exist } = project();
     const images = [

@@ -274,14 +274,18 @@ function isIdle(listings: Listings, record: Port): boolean {
 
 /** Whether traffic can reach the port although it is unbound, as is the case for a VIP. */
 function isReachable(listings: Listings, record: Port): boolean {
-  const { id, network_id: network, fixed_ips: addresses = [] } = record;
+  const { id } = record;
   if (findFloatingIpsOnPort(listings, id).length || findLoadBalancersWithVip(listings, id).length) return true;
-  const ranges = findPortsAllowingAddress(listings, `${network} range`)
-    .flatMap(listAllowedAddresses)
-    .filter((pair) => !pair.endsWith('/0'));
-  return addresses.some(
-    ({ ip_address: address }) =>
-      findPortsAllowingAddress(listings, `${network} ${address}`).length > 0 ||
-      ranges.some((range) => isInCidr(range, address)),
-  );
+  return findPortsAnsweringFor(listings, record).length > 0;
+}
+
+/** Finds the ports whose allowed address pairs cover one of this port's addresses. */
+export function findPortsAnsweringFor(listings: Listings, { network_id: network, fixed_ips = [] }: Port): Port[] {
+  const withRanges = findPortsAllowingAddress(listings, `${network} range`);
+  return fixed_ips.flatMap(({ ip_address: address }) => [
+    ...findPortsAllowingAddress(listings, `${network} ${address}`),
+    ...withRanges.filter((other) =>
+      listAllowedAddresses(other).some((range) => !range.endsWith('/0') && isInCidr(range, address)),
+    ),
+  ]);
 }

@@ -2,6 +2,7 @@
 // them, and the dependencies that OpenStack itself does not enforce.
 import { type Exemption, isRecord, type Link, parseJson, type Resource } from 'cloudreap/plugin';
 import { type Image, readProjectId, type RecordSet } from '../client/records.ts';
+import { findPortsAnsweringFor } from '../kinds/port.ts';
 import { linkFrom, linkTo, type OpenStackKind, requireListings } from '../kinds/shared/kind.ts';
 import { listFloatingIpKeys } from './dns-targets.ts';
 import type { Derivation, Listings } from './listings.ts';
@@ -55,6 +56,12 @@ const ADDITIONS: Readonly<Record<string, (listings: Listings, resource: Resource
     exemption: listings.get('foreign-gateway', id)?.exemption,
     needs: requireListings({ 'foreign-gateway': true }),
   }),
+  // An unbound port often reserves a virtual address, which keepalived moves between servers.
+  port: (listings, { id, key }) => {
+    const port = listings.get('port', id);
+    const users = port && !port.device_id ? findPortsAnsweringFor(listings, port).map((user) => user.id) : [];
+    return { moreLinks: linkFrom('port', users, 'keeps', key) };
+  },
   // A load balancer that is kept also keeps the servers behind it.
   server: (listings) => {
     const isNeeded = listings.derive(hasLoadBalancer);
