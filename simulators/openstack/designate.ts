@@ -29,7 +29,7 @@ export function createRecordSet(cloud: Cloud, zone: Zone, input: RecordInput): R
   return cloud.tables.recordSet.add({ ...cloud.row(zone.project_id, input), zone_id: zone.id, type, records });
 }
 
-function createZone(cloud: Cloud, project: string, input: Input<Zone, 'name'>): Zone {
+export function createZone(cloud: Cloud, project: string, input: Input<Zone, 'name'>): Zone {
   const zone = cloud.tables.zone.add({ ...cloud.row(project, input), status: 'ACTIVE' });
   createRecordSet(cloud, zone, {
     name: zone.name,

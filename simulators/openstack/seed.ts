@@ -3,6 +3,7 @@ import { reserve } from './cinder/attachments.ts';
 import * as backups from './cinder/backups.ts';
 import * as cinder from './cinder/volumes.ts';
 import type { Cloud } from './cloud.ts';
+import { createZone } from './designate.ts';
 import { createImage } from './glance.ts';
 import { createShare, createShareSnapshot } from './manila.ts';
 import type * as M from './model.ts';
@@ -174,6 +175,10 @@ export class Seed {
 
   secret(input: M.Input<M.Secret> = {}): M.Secret {
     return this.#make(createSecret, input);
+  }
+
+  zone(name: string): M.Zone {
+    return this.#make(createZone, { name });
   }
 
   loadBalancer(subnet: Ref, input: Partial<octavia.BalancerInput> = {}): M.LoadBalancer {

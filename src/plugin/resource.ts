@@ -70,6 +70,11 @@ export interface Resource<Data = unknown> {
    * A resource whose `userTags` are `ignored` is left alone too.
    */
   exemption?: Exemption;
+  /**
+   * The key of the resource that this one only serves, if no `dies-with` link says so. A purge that selects that
+   * resource deletes this one too.
+   */
+  purgedWith?: string;
   /** Set this if the cloud protects the resource from deletion, for example with a lock or a protected flag. */
   protection?: Protection;
   /**

@@ -58,6 +58,18 @@ describe('narrowed', () => {
     expect(exist(server, used, unused)).toEqual([true, true, false]);
   });
 
+  it('to floating IPs deletes the records that Neutron has published for them, unless one is kept', async () => {
+    const { seed, purge, exist, cloud } = project();
+    const zone = seed.zone('example.org.');
+    const [due, kept] = ['due', 'kept'].map((dns_name) => [
+      seed.floatingIp({ dns_name, dns_domain: zone.name }),
+      cloud.tables.recordSet.first('name', `${dns_name}.${zone.name}`),
+    ]);
+    kept[1].description = 'cloudreap-keep';
+    await purge(['--kind', 'floating-ip']);
+    expect(exist(...due, ...kept, zone)).toEqual([false, false, true, true, true]);
+  });
+
   it('by --only matches ids exactly', async () => {
     const { seed, purge, exist } = project();
     const containers = ['logs', 'Logs', 'a', 'a,logs'].map((name) => seed.container({ name }));

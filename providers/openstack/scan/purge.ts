@@ -4,7 +4,7 @@ import { type Exemption, isRecord, type Link, parseJson, type Resource } from 'c
 import { type Image, readProjectId, type RecordSet } from '../client/records.ts';
 import { findPortsAnsweringFor } from '../kinds/port.ts';
 import { linkFrom, linkTo, type OpenStackKind, requireListings } from '../kinds/shared/kind.ts';
-import { listFloatingIpKeys } from './dns-targets.ts';
+import { findPublisher, listFloatingIpKeys } from './dns-targets.ts';
 import type { Derivation, Listings } from './listings.ts';
 import { readVipLoadBalancerId } from './octavia-ports.ts';
 import {
@@ -129,9 +129,13 @@ function describeUsersOwn(_listings: Listings, { container }: Resource): Additio
  * been released. A record that Neutron has published is deleted with its port or floating IP instead.
  */
 function describeRecord(listings: Listings, { id, producer, links }: Resource): Addition {
+  const record = listings.get('dns-record', id) as RecordSet;
   if (producer === 'neutron')
-    return { links: links.map((link) => (link.relation === 'dies-with' ? { ...link, optional: true } : link)) };
-  const addresses = listFloatingIpKeys(listings, listings.get('dns-record', id) as RecordSet);
+    return {
+      purgedWith: findPublisher(listings, record),
+      links: links.map((link) => (link.relation === 'dies-with' ? { ...link, optional: true } : link)),
+    };
+  const addresses = listFloatingIpKeys(listings, record);
   return {
     moreLinks: addresses.flatMap((to): Link[] =>
       to.startsWith('floating-ip/') ? [{ relation: 'keeps', to, sameCluster: true }] : [],

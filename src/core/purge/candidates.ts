@@ -64,8 +64,8 @@ export class Candidates {
   }
 
   #findParents(resource: Resource): Resource[] {
-    const machine = this.rootDisks.findMachine(resource);
-    if (machine) return [machine];
+    const served = this.rootDisks.findMachine(resource) ?? this.#inventory.get(resource.purgedWith ?? '');
+    if (served) return [served];
     const cascading = this.#inventory
       .outgoing(resource)
       .flatMap(({ to, link }) => (link.relation === 'dies-with' && !link.optional ? to : []));
