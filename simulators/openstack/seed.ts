@@ -5,6 +5,7 @@ import * as cinder from './cinder/volumes.ts';
 import type { Cloud } from './cloud.ts';
 import { createZone } from './designate.ts';
 import { createImage } from './glance.ts';
+import { createStack, type StackInput } from './heat/stacks.ts';
 import { createShare, createShareSnapshot } from './manila.ts';
 import type * as M from './model.ts';
 import { createFloatingIp, createPortForwarding } from './neutron/floating-ips.ts';
@@ -175,6 +176,10 @@ export class Seed {
 
   secret(input: M.Input<M.Secret> = {}): M.Secret {
     return this.#make(createSecret, input);
+  }
+
+  stack(input: StackInput): M.Stack {
+    return this.#make(createStack, input);
   }
 
   zone(name: string): M.Zone {

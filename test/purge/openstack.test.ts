@@ -171,6 +171,22 @@ describe('dependencies that OpenStack does not enforce', () => {
   });
 });
 
+describe('a kept stack', () => {
+  function keptStack() {
+    const site = project();
+    const template = { resources: { net: { type: 'OS::Neutron::Net', properties: { name: 'shop' } } } };
+    const [part] = site.seed.stack({ stack_name: 'shop', tags: 'cloudreap-keep', template }).parts;
+    return { ...site, part, network: { id: part.physicalId } };
+  }
+
+  it('keeps a part whose type is an alias', async () => {
+    const { part, network, purge, exist } = keptStack();
+    part.type = 'Shop::Network';
+    await purge();
+    expect(exist(network)).toEqual([true]);
+  });
+});
+
 describe('other projects', () => {
   it('an admin who has no role in the project reaches nothing beyond it', async () => {
     const { seedIn, purge, exist, as } = project();

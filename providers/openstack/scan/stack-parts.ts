@@ -57,9 +57,14 @@ export function findScope({ type }: Part): Scope | undefined {
 /** Returns the key of the part's resource, or undefined if the scan does not show it. */
 export function findPartKey(listings: Listings, part: Part): string | undefined {
   if (part.type === ROUTER_INTERFACE) return findInterfaceKey(listings, part.physicalId);
-  const scope = findScope(part);
+  const scope = findScope(part) ?? findScopeById(listings, part);
   const id = scope === 'secret' ? parseIdFromRef(part.physicalId) : part.physicalId;
   return scope && listings.get(scope, id) ? resourceKey(scope, id) : undefined;
+}
+
+/** A type that cloudreap does not know may be an alias from a `resource_registry`, or an older name of a known type. */
+function findScopeById(listings: Listings, part: Part): Scope | undefined {
+  return isSetting(part) ? undefined : [...KINDS.values()].find((scope) => listings.get(scope, part.physicalId));
 }
 
 /** The id is `<router>:subnet_id=<subnet>` or `<router>:port_id=<port>`. Old releases wrote `<router>:<subnet>`. */
