@@ -185,6 +185,19 @@ describe('a kept stack', () => {
     await purge();
     expect(exist(network)).toEqual([true]);
   });
+
+  for (const [path, status] of [
+    ['/stacks', 403],
+    ['/resources', 400],
+  ] as const)
+    it(`keeps its parts, with exit 1, if Heat answers ${status} for ${path}`, async () => {
+      const { network, purge, exist, front } = keptStack();
+      front.middleware.push(async ({ url }, next) => (url.pathname.endsWith(path) ? { status, body: '{}' } : next()));
+      await purge([], 1);
+      expect(exist(network)).toEqual([true]);
+      await purge(['--skip', 'orchestration']);
+      expect(exist(network)).toEqual([false]);
+    });
 });
 
 describe('other projects', () => {
@@ -330,6 +343,14 @@ describe('a failed listing gives exit 1', () => {
       await purge(['--data'], 1);
       expect(writes()).toEqual([]);
     });
+
+  it('and releases no floating IP if the login may not read DNS', async () => {
+    const { seed, purge, exist, failListing } = project();
+    const address = seed.floatingIp();
+    failListing(/\/zones$/);
+    await purge([], 1);
+    expect(exist(address)).toEqual([true]);
+  });
 
   it('and keeps what may be shared', async () => {
     const { seed, purge, exist, failListing } = project();

@@ -71,7 +71,7 @@ function readProgress(fresh: Stack | undefined): Awaited<ReturnType<Operation['p
   return { failed: `Heat could not delete it: ${fresh.stack_status_reason?.slice(0, 300)}` };
 }
 
-async function list({ api, cloud, signal, reportRefusal }: Scan): Promise<FullStack[]> {
+async function list({ api, cloud, signal, isPurge, reportIncomplete, reportRefusal }: Scan): Promise<FullStack[]> {
   const defaultProject = cloud.lister.isAdminInOtherProject ? undefined : cloud.projectId;
   const stacks = (await cloud.lister.listIncludingOwn<Stack>(api, STACKS, signal)).filter(
     ({ project = defaultProject, stack_status: status }) => project === cloud.projectId && status !== 'DELETE_COMPLETE',
@@ -79,8 +79,10 @@ async function list({ api, cloud, signal, reportRefusal }: Scan): Promise<FullSt
   const reader = readers.get(cloud) ?? new ContentsReader(api);
   readers.set(cloud, reader);
   const roots = await reader.read(stacks, signal);
+  // Any resource that a purge would delete may be one of those parts.
+  const report = isPurge ? reportIncomplete : reportRefusal;
   for (const { stack_name: name, unreadable } of roots) {
-    if (unreadable) reportRefusal(`the parts of the stack ${name} cannot be read (${unreadable})`);
+    if (unreadable) report(`the parts of the stack ${name} cannot be read (${unreadable})`);
   }
   return roots;
 }

@@ -29,6 +29,9 @@ const INSTALLER_KINDS = [
 /** A cluster that runs in another region or project can have these here, whatever the catalog says. */
 const REMOTE_KINDS = ['dns-record', 'application-credential', 'key-pair'];
 
+/** Only these services show that a stack or a record needs a resource, so a purge cannot continue past their refusal. */
+const SERVICES_THAT_KEEP = ['orchestration', 'dns'];
+
 const REUSED_SCOPES = new Set(
   kinds.flatMap(({ lists = {}, reusesListing }) => (reusesListing ? Object.keys(lists) : [])),
 );
@@ -72,7 +75,8 @@ export async function scan(cloud: Cloud, memory: ScanMemory, request: ScanReques
             })
           : undefined;
       const tolerateRefusal = (error: unknown): undefined => {
-        if (ifRefused === undefined || !isRefusal(error)) throw error;
+        const isRequired = isPurge && SERVICES_THAT_KEEP.includes(service);
+        if (isRequired || ifRefused === undefined || !isRefusal(error)) throw error;
         reportRefusal(`this login cannot list ${scope} (${error.message}), so ${ifRefused}`);
         return undefined;
       };
