@@ -152,6 +152,20 @@ describe('dependencies that OpenStack does not enforce', () => {
     expect(exist(vip, address, server)).toEqual([false, false, false]);
   });
 
+  it('keeps a stack that attaches a volume to a kept server', async () => {
+    const { seed, purge, exist } = project();
+    const template = { resources: { mount: { type: 'OS::Cinder::VolumeAttachment' } } };
+    const stacks = [['cloudreap-keep'], []].map((tags, index) => {
+      const volume = seed.volume();
+      seed.attach(volume, seed.server({ name: 'db', tags }));
+      const stack = seed.stack({ stack_name: `mount-${index}`, template });
+      stack.parts[0].physicalId = volume.id;
+      return stack;
+    });
+    await purge();
+    expect(exist(...stacks)).toEqual([true, false]);
+  });
+
   it("treats a server's snapshot as data, and an ordinary image as none", async () => {
     const { seed, purge, exist } = project();
     const images = [

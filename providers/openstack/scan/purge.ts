@@ -86,6 +86,7 @@ const ADDITIONS: Readonly<Record<string, (listings: Listings, resource: Resource
     holdsData: true,
     exemption: listings.get('dns-zone', id)?.shared ? SHARED : undefined,
   }),
+  stack: describeStack,
   'dns-record': describeRecord,
   'floating-ip': () => ({ needs: requireListings({ 'dns-zone': true, 'dns-record': true }) }),
   'volume-transfer': () => ({
@@ -141,6 +142,16 @@ function describeRecord(listings: Listings, { id, producer, links }: Resource): 
       to.startsWith('floating-ip/') ? [{ relation: 'keeps', to, sameCluster: true }] : [],
     ),
   };
+}
+
+/** Deleting a stack detaches the volumes that it has attached, even if neither end is one of its parts. */
+function describeStack(listings: Listings, { id, key }: Resource): Addition {
+  const volumes = (listings.get('stack', id)?.parts ?? []).flatMap(({ type, fate, physicalId }) =>
+    type === 'OS::Cinder::VolumeAttachment' && fate !== 'retained' ? physicalId : [],
+  );
+  const attachments = volumes.flatMap((volume) => listings.get('volume', volume)?.attachments ?? []);
+  const servers = attachments.map(({ server_id }) => server_id);
+  return { moreLinks: linkFrom('server', servers, 'keeps', key), needs: requireListings({ volume: volumes.length }) };
 }
 
 function describeNeutronSharing(listings: Listings, id: string, record: object = {}): Addition {
