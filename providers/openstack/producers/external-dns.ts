@@ -30,7 +30,10 @@ function listSubjects(name: string): DnsSubject[] {
   });
   const typed = TYPED_NAME.exec(name);
   return [
-    typed ? toSubject(typed, 'typed') : { name, types: PLAIN_TYPES, reading: 'plain' },
+    // `txt-` is a common value of `--txt-prefix`, so it does not prove that the user's TXT record is the subject.
+    ...(typed ? [toSubject(typed, typed[1] === 'txt' ? 'prefixed' : 'typed')] : []),
+    // A host's own name can start like a type, as `mx-eu` does.
+    { name, types: PLAIN_TYPES, reading: typed ? 'prefixed' : 'plain' },
     ...[...name.matchAll(TYPE_AFTER_PREFIX)].map((match) => toSubject(match, 'prefixed')),
   ];
 }

@@ -30,7 +30,9 @@ function readOwnerRecord(listings: Listings, txt: RecordSet): OwnerRecord | unde
       reading,
       subjects: types.flatMap((type) => findRecords(listings, `${txt.zone_id} ${name} ${type}`)),
     }));
-    const found = readings.find(({ subjects }) => subjects.length) ?? { subjects: [] };
+    const [first = { subjects: [] }, second] = readings.filter(({ subjects }) => subjects.length);
+    // If the name fits two records, it proves as little as a name with a prefix does.
+    const found = second ? { ...first, reading: 'prefixed' as const } : first;
     return { txt, producer, owner, isDefaultOwner: owner === defaultOwner, isShared: values.length > 1, ...found };
   }
   return undefined;

@@ -133,6 +133,22 @@ export const dns: Scenario[] = [
     },
   },
   {
+    name: "dns: a TXT record whose name only looks like a typed one does not claim the user's record",
+    simulatorOnly: SLOWER,
+    async build({ gone, kept }) {
+      const zone = await kept.zone();
+      await gone.clusterNetwork(A);
+      await kept.record(zone, 'a-team', 'A', [ELSEWHERE]);
+      const suspected = [
+        await kept.record(zone, 'shop', 'TXT', ['"v=spf1 -all"']),
+        await kept.ownerRecord(zone, 'txt-shop', A),
+        await kept.record(zone, 'team', 'A', [ELSEWHERE]),
+        await kept.ownerRecord(zone, 'a-team', A),
+      ];
+      return { verdicts: { suspected } };
+    },
+  },
+  {
     name: 'dns: records alone make no cluster, so a sweep leaves those of a cluster that runs elsewhere',
     simulatorOnly: SLOWER,
     swept: true,
