@@ -56,6 +56,19 @@ describe('on Azure', () => {
     expect(front.log.filter(({ write }) => write)).toEqual([]);
   });
 
+  it("keeps the security group of a kept network's subnet", async () => {
+    const { group, purge, exist } = subscription();
+    const ci = group('ci');
+    const groups = [{ 'cloudreap-keep': 'true' }, {}].map((tags, index) => {
+      const rules = ci.add(`Network/networkSecurityGroups/rules-${index}`);
+      const network = ci.add(`Network/virtualNetworks/net-${index}`, tags);
+      ci.child(network, 'subnets/all', { networkSecurityGroup: ref(rules) });
+      return rules;
+    });
+    await purge(['--resource-group', 'ci']);
+    expect(exist(...groups)).toEqual([true, false]);
+  });
+
   it('an audit suggests a purge of exactly its idle resources', async () => {
     const { cloud, exist, front } = subscription();
     const group = new Group(cloud, 'shared', undefined, Date.now() - 3 * DAY);

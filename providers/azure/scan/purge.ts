@@ -7,7 +7,8 @@ import { peering } from '../kinds/peering.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { roleAssignment } from '../kinds/role-assignment.ts';
 import { link } from '../links.ts';
-import { type Draft, type Drafts, findParent, findReferenced } from './drafts.ts';
+import type { Attachment } from './attachments.ts';
+import { type Draft, type Drafts, findParent, findReferenced, isInManagedGroup } from './drafts.ts';
 import { isManagedCluster } from './managed-clusters.ts';
 import { EVERY_LISTING } from './scopes.ts';
 
@@ -51,5 +52,15 @@ export function addPurgeFacts(drafts: Drafts, request: Pick<ScanRequest, 'purge'
       resource.holdsData = true;
       resource.needs = [...(resource.needs ?? []), ...EVERY_LISTING];
     }
+  }
+}
+
+/** A kept subnet keeps its security group, route table and NAT gateway, unless those are a cluster's. */
+export function keepWithSubnets(drafts: Drafts, associations: readonly Attachment[]): void {
+  for (const association of associations) {
+    const subnet = drafts.get(association.host ?? '');
+    const attached = findReferenced(drafts, association.data.attachedId);
+    if (subnet && attached && !attached.owners.length && !isInManagedGroup(drafts, attached))
+      link(subnet.resource, 'keeps', association, { sameCluster: true });
   }
 }

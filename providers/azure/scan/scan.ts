@@ -27,7 +27,7 @@ import { addNeeds, MACHINE_LISTINGS } from './needs.ts';
 import { convertPeerings } from './peerings.ts';
 import { addRoleAssignments, listPrincipals } from './principals.ts';
 import { addTagHazards, findTaggers } from './producers.ts';
-import { addLocations, addPurgeFacts, isPurged } from './purge.ts';
+import { addLocations, addPurgeFacts, isPurged, keepWithSubnets } from './purge.ts';
 import { dropUsesOfChildren, relate } from './relations.ts';
 import { findSharedTags } from './shared-tags.ts';
 import { findSubnetAssociations } from './subnet-associations.ts';
@@ -92,7 +92,10 @@ export async function scan(cloud: Cloud, request: ScanRequest): Promise<Inventor
   const shares = findFrontends(drafts, locks, options.clusterId);
   placeInGroups(drafts);
   addLocations(drafts);
-  if (request.purge) addPurgeFacts(drafts, request, await arm.rest.readLoginId(signal));
+  if (request.purge) {
+    addPurgeFacts(drafts, request, await arm.rest.readLoginId(signal));
+    keepWithSubnets(drafts, associations);
+  }
   describeIdleness(drafts);
   addNeeds(listings, log);
   const resources = [...drafts.values()].map(({ resource }) => resource);
