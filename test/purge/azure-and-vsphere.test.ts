@@ -69,6 +69,18 @@ describe('on Azure', () => {
     expect(exist(...groups)).toEqual([true, false]);
   });
 
+  it('keeps the versions of a gallery image that a kept scale set names', async () => {
+    const { group, purge, exist } = subscription();
+    const ci = group('ci');
+    const gallery = ci.add('Compute/galleries/images');
+    const images = ['used', 'unused'].map((name) => ci.child(gallery, `images/${name}`));
+    const versions = images.map((image) => ci.child(image, 'versions/1.0.0'));
+    const virtualMachineProfile = { storageProfile: { imageReference: ref(images[0]) } };
+    group('prod').add('Compute/virtualMachineScaleSets/web', {}, { virtualMachineProfile });
+    await purge(['--resource-group', 'ci']);
+    expect(exist(...versions)).toEqual([true, false]);
+  });
+
   it('an audit suggests a purge of exactly its idle resources', async () => {
     const { cloud, exist, front } = subscription();
     const group = new Group(cloud, 'shared', undefined, Date.now() - 3 * DAY);

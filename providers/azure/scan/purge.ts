@@ -2,13 +2,22 @@
 import type { ScanRequest } from 'cloudreap/plugin';
 import { isSameId, parseGroupId, parseName } from '../client/ids.ts';
 import { disk } from '../kinds/disk.ts';
+import { galleryImageVersion } from '../kinds/gallery-image-version.ts';
 import { otherResource } from '../kinds/other-resource.ts';
 import { peering } from '../kinds/peering.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { roleAssignment } from '../kinds/role-assignment.ts';
+import { toKey } from '../kinds/shared/lookup.ts';
 import { link } from '../links.ts';
 import type { Attachment } from './attachments.ts';
-import { type Draft, type Drafts, findParent, findReferenced, isInManagedGroup } from './drafts.ts';
+import {
+  type Draft,
+  type Drafts,
+  findParent,
+  findReferenced,
+  groupChildrenByParent,
+  isInManagedGroup,
+} from './drafts.ts';
 import { isManagedCluster } from './managed-clusters.ts';
 import { EVERY_LISTING } from './scopes.ts';
 
@@ -29,8 +38,12 @@ export function addLocations(drafts: Drafts): void {
 
 /** `loginId` is the object id of the principal that has logged in, if its token shows that. */
 export function addPurgeFacts(drafts: Drafts, request: Pick<ScanRequest, 'purge'>, loginId: string | undefined): void {
+  const versions = groupChildrenByParent(drafts, galleryImageVersion);
   for (const draft of drafts.values()) {
     const { resource, kind, facts, owners } = draft;
+    // A scale set that names an image without a version boots each new machine from the latest one.
+    for (const version of (facts.uses ?? []).flatMap((id) => versions.get(toKey(id)) ?? []))
+      link(resource, 'keeps', version.resource);
     const remote = findReferenced(drafts, facts.remote);
     // Azure deletes a network that has a peering, and the network at the other end silently loses its connection.
     if (kind === peering && remote) link(resource, 'keeps', remote.resource);
