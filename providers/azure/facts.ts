@@ -85,6 +85,8 @@ export interface Facts {
   /** The IP addresses and host names that the resource has, or that a DNS record points at. */
   addresses?: string[];
   principalId?: string;
+  /** For a type without a kind: the managed identities that it runs as. The generic listing shows them. */
+  identities?: string[];
   size?: { location: string; name: string; count: number };
   /** For a group: the id in its `managedBy`, such as that of an AKS cluster. */
   manager?: string;

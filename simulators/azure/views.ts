@@ -40,7 +40,7 @@ export function renderSummary(store: Store, stored: Stored, withTimes: boolean):
   // Azure writes seven digits of a second.
   const createdTime = withTimes ? new Date(stored.createdAt).toISOString().replace('Z', '0000Z') : undefined;
   const changedTime = withTimes && stored.changedAt ? new Date(stored.changedAt).toISOString() : undefined;
-  return { ...renderHead(stored), managedBy, createdTime, changedTime };
+  return { ...renderHead(stored), identity: stored.body.identity, managedBy, createdTime, changedTime };
 }
 
 export function renderPowerState(stored: Stored): Json {

@@ -81,6 +81,18 @@ describe('on Azure', () => {
     expect(exist(...versions)).toEqual([true, false]);
   });
 
+  it('keeps the identity of a kept resource of any type', async () => {
+    const { group, purge, exist } = subscription();
+    const ci = group('ci');
+    const identities = ['used', 'unused'].map((name) =>
+      ci.add(`ManagedIdentity/userAssignedIdentities/${name}`, {}, { principalId: name }),
+    );
+    const identity = { type: 'UserAssigned', userAssignedIdentities: { [identities[0]]: {} } };
+    ci.add('Web/sites/shop', {}, {}, { identity });
+    await purge(['--resource-group', 'ci']);
+    expect(exist(...identities)).toEqual([true, false]);
+  });
+
   it('an audit suggests a purge of exactly its idle resources', async () => {
     const { cloud, exist, front } = subscription();
     const group = new Group(cloud, 'shared', undefined, Date.now() - 3 * DAY);

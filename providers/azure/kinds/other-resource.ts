@@ -1,5 +1,6 @@
 import { parseType } from '../client/ids.ts';
 import type { AzureKind } from './shared/kind.ts';
+import { readIdentities } from './virtual-machine.ts';
 
 const DATA_SERVICES =
   /^microsoft\.(sql|dbfor\w+|documentdb|cache|keyvault|netapp|containerregistry|recoveryservices)\//;
@@ -12,5 +13,8 @@ export const otherResource: AzureKind = {
   needs: ['resource-group'],
   nesting: 'cascades',
   servesManagedClusters: true,
-  describe: ({ id }) => ({ traits: { holdsData: DATA_SERVICES.test(parseType(id)) } }),
+  describe: (record) => ({
+    traits: { holdsData: DATA_SERVICES.test(parseType(record.id)) },
+    identities: readIdentities(record),
+  }),
 };

@@ -44,6 +44,8 @@ export function addPurgeFacts(drafts: Drafts, request: Pick<ScanRequest, 'purge'
     // A scale set that names an image without a version boots each new machine from the latest one.
     for (const version of (facts.uses ?? []).flatMap((id) => versions.get(toKey(id)) ?? []))
       link(resource, 'keeps', version.resource);
+    for (const identity of (facts.identities ?? []).flatMap((id) => findReferenced(drafts, id) ?? []))
+      link(resource, 'keeps', identity.resource);
     const remote = findReferenced(drafts, facts.remote);
     // Azure deletes a network that has a peering, and the network at the other end silently loses its connection.
     if (kind === peering && remote) link(resource, 'keeps', remote.resource);
