@@ -93,6 +93,17 @@ describe('on Azure', () => {
     expect(exist(...identities)).toEqual([true, false]);
   });
 
+  it('treats a public DNS zone that has records as data', async () => {
+    const { group, purge, exist } = subscription();
+    const ci = group('ci');
+    const zones = ['example.com', 'example.org'].map((name) => ci.zone(name));
+    ci.record(zones[0], 'www', '203.0.113.9');
+    await purge(['--resource-group', 'ci']);
+    expect(exist(...zones)).toEqual([true, false]);
+    await purge(['--resource-group', 'ci', '--data']);
+    expect(exist(...zones)).toEqual([false, false]);
+  });
+
   it('an audit suggests a purge of exactly its idle resources', async () => {
     const { cloud, exist, front } = subscription();
     const group = new Group(cloud, 'shared', undefined, Date.now() - 3 * DAY);

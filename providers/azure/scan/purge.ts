@@ -2,11 +2,14 @@
 import type { ScanRequest } from 'cloudreap/plugin';
 import { isSameId, parseGroupId, parseName } from '../client/ids.ts';
 import { disk } from '../kinds/disk.ts';
+import { dnsRecord } from '../kinds/dns-record.ts';
+import { dnsZone } from '../kinds/dns-zone.ts';
 import { galleryImageVersion } from '../kinds/gallery-image-version.ts';
 import { otherResource } from '../kinds/other-resource.ts';
 import { peering } from '../kinds/peering.ts';
 import { resourceGroup } from '../kinds/resource-group.ts';
 import { roleAssignment } from '../kinds/role-assignment.ts';
+import { isZoneApex } from '../kinds/shared/dns.ts';
 import { toKey } from '../kinds/shared/lookup.ts';
 import { link } from '../links.ts';
 import type { Attachment } from './attachments.ts';
@@ -39,6 +42,7 @@ export function addLocations(drafts: Drafts): void {
 /** `loginId` is the object id of the principal that has logged in, if its token shows that. */
 export function addPurgeFacts(drafts: Drafts, request: Pick<ScanRequest, 'purge'>, loginId: string | undefined): void {
   const versions = groupChildrenByParent(drafts, galleryImageVersion);
+  const records = groupChildrenByParent(drafts, dnsRecord);
   for (const draft of drafts.values()) {
     const { resource, kind, facts, owners } = draft;
     // A scale set that names an image without a version boots each new machine from the latest one.
@@ -62,6 +66,9 @@ export function addPurgeFacts(drafts: Drafts, request: Pick<ScanRequest, 'purge'
       resource.exemption = { reason: 'is the identity that cloudreap has logged in with' };
     // Without its machine, an OS disk is data like any other disk.
     if (kind === disk && !owners.length && resource.purpose?.partOf === undefined) resource.holdsData = true;
+    // A public zone's records were written by people or by controllers anywhere, and cannot be created again.
+    if (kind === dnsZone && !owners.length)
+      resource.holdsData = records.get(resource.key)?.some((record) => !isZoneApex(record.resource.id));
     // cloudreap knows neither what a resource of another type stores, nor what uses it.
     if (kind === otherResource && !owners.length && !isManagedCluster(draft)) {
       resource.holdsData = true;
