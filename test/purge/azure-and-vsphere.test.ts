@@ -10,6 +10,7 @@ import { govcEnv, SimulatedVCenter } from '../../simulators/vsphere/simulator.ts
 import { splitCommand } from '../audit/pasting.ts';
 import { azureAt, ENV, FLAGS } from '../providers/azure/in-memory.ts';
 import { command, DAY, expectExit } from '../prune/support.ts';
+import { afterScans } from '../support/after-scans.ts';
 import { inProcess } from '../support/in-process.ts';
 import { A } from '../tenant/support.ts';
 import { itOnVirtualClock as it } from './support.ts';
@@ -165,6 +166,11 @@ function vcenter() {
     folder: state.folder('ci'),
     createdAt: new Date(Date.now() - DAY).toISOString(),
     exist: (...ids: string[]) => ids.map((id) => state.snapshot().has(id)),
+    /** Changes the vCenter once, when the first scan has ended. */
+    afterScan(change: () => unknown) {
+      let scans = 0;
+      io.providers = io.providers.map((provider) => afterScans(provider, () => void (scans++ || change())));
+    },
     async purge(flags: string[] = [], exitCode = 0, path = `${root}/ci`, more = {}) {
       const result = await command(['purge', '--vm-folder', path, ...flags, '--yes'], { ...io, ...more });
       expectExit(result, exitCode);
@@ -198,6 +204,14 @@ describe('on vSphere', () => {
     const vm = state.vm('clone', { folder, createdAt });
     expect((await purge()).entry({ id: vm }).reason).toBe('the age of VM clone is unknown');
     expect(exist(vm)).toEqual([true]);
+  });
+
+  it('keeps a VM that becomes a template after the scan', async () => {
+    const { state, purge, folder, exist, afterScan } = vcenter();
+    const [golden, other] = ['golden', 'other'].map((name) => state.vm(name, { folder, power: 'poweredOff' }));
+    afterScan(() => Object.assign(state.entity(golden).vm, { template: true }));
+    await purge(['--older-than', '0']);
+    expect(exist(golden, other)).toEqual([true, false]);
   });
 
   it('destroy --tag --older-than dates a clone by its event', async () => {

@@ -117,7 +117,8 @@ async function reread(seen: EntityData, cascade: boolean): Promise<FreshFacts<En
   );
   const links = [...facts.links, ...disks];
   const running = machine.powerState === 'poweredOn';
-  return [{ ...facts, links, running, protection: findProtection(machine), data: { ...seen, machine } }];
+  const kind = machine.isTemplate ? 'template' : 'vm';
+  return [{ ...facts, kind, links, running, protection: findProtection(machine), data: { ...seen, machine } }];
 }
 
 /** Powers the VM off, then re-reads and checks it. It returns undefined if the VM has been deleted. */

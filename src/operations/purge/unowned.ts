@@ -14,9 +14,12 @@ import type { Group, RunSoFar } from '../../engine/operation.ts';
 import type { Target } from '../../engine/target.ts';
 import type { FreshFacts, Resource } from '../../plugin/index.ts';
 
-/** Each name on Azure can be used again, so only the date tells a resource from its successor. */
+/**
+ * Each name on Azure can be used again, so only the date tells a resource from its successor. A VM that becomes a
+ * template keeps its key.
+ */
 function isSameResource(earlier: Resource | undefined, later: Resource): boolean {
-  return earlier !== undefined && !(Date.parse(later.createdAt ?? '') > Date.parse(earlier.createdAt ?? ''));
+  return earlier?.kind === later.kind && !(Date.parse(later.createdAt ?? '') > Date.parse(earlier.createdAt ?? ''));
 }
 
 /** The part of a purge that deletes the resources which no cluster owns. It never deletes more than its first plan. */
@@ -68,10 +71,11 @@ export class UnownedResources implements Group<PurgePlan> {
 
   /** The engine's own fresh read looks for keep tags and new users. This adds the rules that only a purge has. */
   recheck({ ownership, candidates, removals }: PurgePlan): Recheck {
-    function findProtection({ key, labels, exemption }: FreshFacts): Cause | undefined {
+    function findProtection({ key, kind, labels, exemption }: FreshFacts): Cause | undefined {
       const resource = ownership.inventory.get(key);
       if (!resource || !(removals.has(resource) || candidates.scope.locate(resource) !== 'nowhere')) return undefined;
       if (candidates.findKeep(resource)) return undefined;
+      if (kind !== undefined && kind !== resource.kind) return keepBecause(resource, `has become a ${kind}`);
       if (exemption && removals.has(resource)) return keepBecause(resource, exemption.reason);
       return checkProtectingTags({ ...resource, labels }, candidates.policy.now);
     }
