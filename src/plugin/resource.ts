@@ -183,13 +183,13 @@ export interface Resource<Data = unknown> {
  * - `links` must include everything that depends on the resource or would be deleted with it, unless the cloud itself
  *   would refuse the deletion. The deletion is skipped if there is a new link to something outside the plan.
  * - `claims` must include the ownership tags and, for the resource that was asked about, the name patterns.
- * - `kind`, `name`, `inherits` and `data` count as unchanged if they are left out.
+ * - `kind`, `name`, `locatedIn`, `inherits` and `data` count as unchanged if they are left out.
  */
 export type FreshFacts<Data = unknown> = Pick<
   Resource,
   'key' | 'claims' | 'links' | 'labels' | 'keepMark' | 'protection' | 'inherits' | 'exemption'
 > &
-  Partial<Pick<Resource<Data>, 'kind' | 'name' | 'running' | 'data'>>;
+  Partial<Pick<Resource<Data>, 'kind' | 'name' | 'locatedIn' | 'running' | 'data'>>;
 
 /**
  * Tells `prune` how to check whether a running cluster still needs a resource. A Kubernetes object that mentions the

@@ -214,6 +214,15 @@ describe('on vSphere', () => {
     expect(exist(golden, other)).toEqual([true, false]);
   });
 
+  it('keeps the VMs of a subfolder that is moved out after the scan', async () => {
+    const { state, purge, folder, exist, createdAt, afterScan } = vcenter();
+    const pets = state.folder('pets', folder);
+    const vms = [pets, folder].map((one) => state.vm('web', { folder: one, createdAt }));
+    afterScan(() => Object.assign(state.entity(pets), { parent: state.vmFolder }));
+    await purge();
+    expect(exist(...vms)).toEqual([true, false]);
+  });
+
   it('destroy --tag --older-than dates a clone by its event', async () => {
     const { state, io, exist, createdAt } = vcenter();
     const tag = state.tag('shop', state.category('team'));

@@ -71,11 +71,12 @@ export class UnownedResources implements Group<PurgePlan> {
 
   /** The engine's own fresh read looks for keep tags and new users. This adds the rules that only a purge has. */
   recheck({ ownership, candidates, removals }: PurgePlan): Recheck {
-    function findProtection({ key, kind, labels, exemption }: FreshFacts): Cause | undefined {
+    function findProtection({ key, kind, locatedIn, labels, exemption }: FreshFacts): Cause | undefined {
       const resource = ownership.inventory.get(key);
       if (!resource || !(removals.has(resource) || candidates.scope.locate(resource) !== 'nowhere')) return undefined;
       if (candidates.findKeep(resource)) return undefined;
       if (kind !== undefined && kind !== resource.kind) return keepBecause(resource, `has become a ${kind}`);
+      if (locatedIn !== undefined && locatedIn !== resource.locatedIn) return keepBecause(resource, 'has been moved');
       if (exemption && removals.has(resource)) return keepBecause(resource, exemption.reason);
       return checkProtectingTags({ ...resource, labels }, candidates.policy.now);
     }

@@ -93,6 +93,7 @@ export async function rereadEntity(
       ...(machine ? claimVmByName(name, machine) : []),
       ...(hasMoved || hasLostTag ? [] : (namedClaims ?? [])),
     ],
+    locatedIn: parent ? toKey(vcenter, parent) : '',
     inherits: hasMoved ? [] : undefined,
     links: hasMoved && parent ? [{ relation: 'uses', to: toKey(vcenter, parent) }] : [],
   };
