@@ -169,7 +169,7 @@ function vcenter() {
     /** Changes the vCenter once, when the first scan has ended. */
     afterScan(change: () => unknown) {
       let scans = 0;
-      io.providers = io.providers.map((provider) => afterScans(provider, () => void (scans++ || change())));
+      io.providers = io.providers.map((provider) => afterScans(provider, () => scans++ || change()));
     },
     async purge(flags: string[] = [], exitCode = 0, path = `${root}/ci`, more = {}) {
       const result = await command(['purge', '--vm-folder', path, ...flags, '--yes'], { ...io, ...more });
