@@ -3,6 +3,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { z } from 'zod';
 import type { Referrer } from '../core/ask/answer.ts';
+import { formatIsoTime } from '../core/time.ts';
 import { parseJson } from '../plugin/index.ts';
 import { RECORD } from './names.ts';
 import { formatPath, type WholeSubject } from './objects.ts';
@@ -11,6 +12,8 @@ import { formatPath, type WholeSubject } from './objects.ts';
 export const MAX_RECORD_LENGTH = 160 * 1024;
 /** Whoever can edit the object can write the annotation, so it must not be able to expand without limit. */
 const MAX_JSON_BYTES = 4 * 2 ** 20;
+/** How often an unchanged record is written again. Each write also makes the infrastructure provider reconcile. */
+const STAMP_INTERVAL_MS = 15 * 60_000;
 
 const texts = z.array(z.string());
 const recordSchema = z.object({
@@ -21,6 +24,8 @@ const recordSchema = z.object({
   uid: z.string().optional(),
   /** Whether the cluster has listed all of these objects at least once. */
   isComplete: z.boolean(),
+  /** When it last did so, to within `STAMP_INTERVAL_MS`. A record that allows no data to be deleted needs no time. */
+  readAt: z.string().optional(),
   referrers: z.array(
     z.object({
       type: z.enum(['volume', 'snapshot', 'backup', 'service']),
@@ -72,6 +77,18 @@ export function readRecord({ infra, cluster }: WholeSubject): ClusterRecord {
       `the annotation ${RECORD} is damaged, or was written by a later release. Upgrade cloudreap, or remove the annotation`,
     );
   return data.cluster === empty.cluster ? data : empty;
+}
+
+/** Notes that the cluster has just listed all of its objects. */
+export function stampRecord(record: ClusterRecord, now: number): ClusterRecord {
+  const deletesData = record.referrers.some(({ type, retains }) => type !== 'service' && !retains);
+  const isRecent = now - Date.parse(record.readAt ?? '') < STAMP_INTERVAL_MS;
+  return deletesData && !isRecent ? { ...record, readAt: formatIsoTime(now) } : record;
+}
+
+/** Whether the cluster was still being read at that time. One read may have been missed. */
+export function isCurrentAt({ readAt = '' }: ClusterRecord, time: number, recordIntervalMs: number): boolean {
+  return time - Date.parse(readAt) <= STAMP_INTERVAL_MS + 2 * recordIntervalMs;
 }
 
 function unpack(text: string): unknown {

@@ -7,7 +7,7 @@ import { hasFinalizer, readAnnotation } from './decide.ts';
 import { ALIAS, JANITOR_VOLUMES_POLICY } from './names.ts';
 import { formatPath, type InfraObject, isDeleting, type WholeSubject } from './objects.ts';
 import { getPlatform } from './platforms/index.ts';
-import { type ClusterRecord, readRecord } from './record.ts';
+import { type ClusterRecord, isCurrentAt, readRecord } from './record.ts';
 import type { Work } from './work.ts';
 
 const MAX_ALIASES = 10;
@@ -34,10 +34,13 @@ export function buildRequest(
       platform.getScope?.(other) === platform.getScope?.(subject),
   );
   const policy = readAnnotation(subject, JANITOR_VOLUMES_POLICY) ?? 'delete';
+  const { deletionTimestamp } = subject.cluster.metadata;
+  const endedAt = deletionTimestamp === undefined ? work.api.client.now() : Date.parse(deletionTimestamp);
   return {
     cluster,
     label: formatPath(subject.cluster),
     referrers: record.referrers,
+    isOutdated: !isCurrentAt(record, endedAt, work.settings.recordIntervalMs),
     nodes: record.nodes,
     aliases: listNames(subject, record),
     volumeNames: record.cloud?.volumeNames ?? [],

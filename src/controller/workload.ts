@@ -8,7 +8,7 @@ import { messageOf, withLifetime } from '../plugin/index.ts';
 import { updateInfra } from './finalizers.ts';
 import { RECORD } from './names.ts';
 import { formatPath, isDeleting, type WholeSubject } from './objects.ts';
-import { type ClusterRecord, encodeRecord, readRecord } from './record.ts';
+import { type ClusterRecord, encodeRecord, readRecord, stampRecord } from './record.ts';
 import { enqueue, type Work } from './work.ts';
 
 export const READ_TIMEOUT_MS = 60_000;
@@ -31,7 +31,10 @@ export async function refreshRecord(subject: WholeSubject, work: Work, timeoutMs
   const isDying = isDeleting(subject.cluster);
   return enqueue(work, isDying ? 'lastReads' : 'reads', async () => {
     const reading = await readWorkload(subject, work, timeoutMs);
-    const stored = await storeRecord(subject, work, (record) => addReading(record, reading, isDying));
+    const stored = await storeRecord(subject, work, (before) => {
+      const record = addReading(before, reading, isDying);
+      return reading.failure === undefined ? stampRecord(record, work.api.client.now()) : record;
+    });
     return {
       record: stored.record,
       failure: reading.failure ?? stored.failure,

@@ -4,8 +4,9 @@ import { expect, it } from 'vitest';
 import { upstreamNode } from '../../simulators/kubernetes/objects.ts';
 import { kubeconfigFor } from '../../simulators/kubernetes/server.ts';
 import { encodeRecord, MAX_RECORD_LENGTH, readRecord } from '../../src/controller/record.ts';
+import { pause } from '../support/virtual-clock.ts';
 import { secret } from './objects.ts';
-import { check, CLOUDS, type Cluster, type World } from './world.ts';
+import { check, CLOUDS, type Cluster, MINUTE, type World } from './world.ts';
 
 const open = CLOUDS.vSphere;
 const pack = (text: string) => gzipSync(text).toString('base64');
@@ -75,6 +76,26 @@ check('a failed read loses nothing that was recorded', open, async (world) => {
   );
   expect((await world.once(1)).stdout).toContain('RecordFailed');
   await demo.delete();
+  expect(await world.listDeletedBy(() => world.once())).toEqual(demo.leftovers);
+});
+
+check('keeps a volume that became Retain while the controller was down, and says why', open, async (world) => {
+  const demo = await world.addCluster();
+  await world.once();
+  await pause(26 * MINUTE);
+  demo.setPolicy(demo.estate.volume, 'Retain');
+  demo.finishProvider();
+  await expectVolumeKept(world, demo);
+  expect([demo.exists, demo.events]).toEqual([false, expect.stringMatching(/CleanupFinished: .*may have changed/)]);
+});
+
+check('a later read renews the record, and a slow deletion does not outdate it', open, async (world) => {
+  const demo = await world.addCluster();
+  await world.once();
+  await pause(26 * MINUTE);
+  await world.once();
+  await demo.delete();
+  await pause(26 * MINUTE);
   expect(await world.listDeletedBy(() => world.once())).toEqual(demo.leftovers);
 });
 

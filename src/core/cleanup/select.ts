@@ -90,7 +90,10 @@ function findReasonToKeep(facts: Facts, resource: Resource): Cause | undefined {
   }
   if (resource.holdsData) {
     const isDisposable = resource.purpose && references.listById(resource).some(({ retains }) => !retains);
-    return isDisposable ? undefined : keptBecause('its reclaim policy was not seen while the cluster ran');
+    if (!isDisposable) return keptBecause('its reclaim policy was not seen while the cluster ran');
+    return subject.isOutdated
+      ? keptBecause('its reclaim policy may have changed since the cluster was last read')
+      : undefined;
   }
   if (resource.host !== undefined && resource.purpose?.inUse !== undefined)
     return { state: 'blocked', reason: `${formatName(resource)} ${resource.purpose.inUse}` };

@@ -24,6 +24,8 @@ export interface CleanupSubject extends RecordedCluster, Pick<KeepPolicy, 'keep'
   sharedNames: ReadonlySet<string>;
   /** The other clusters of the management cluster. */
   others: readonly RecordedCluster[];
+  /** The cluster went unread before its deletion, so a recorded policy may have been changed to `Retain`. */
+  isOutdated?: boolean;
   /** If all data is to be retained, the reason why. It follows the word "it". */
   retainsData?: string;
   /** Whether the machine says nothing about the cluster being alive, as a bastion does not. */
