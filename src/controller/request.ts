@@ -1,4 +1,5 @@
 // Turns a cluster's objects and record, and those of its neighbours, into the request for a cleanup.
+import { listControllerNames } from '../core/ask/records.ts';
 import { checkClusterId, isDefaultName } from '../core/names/cluster-id.ts';
 import { parseAliases } from '../kubernetes/cluster-api.ts';
 import type { Target } from '../engine/target.ts';
@@ -14,6 +15,11 @@ const MAX_ALIASES = 10;
 
 /** The cache replaces an object whenever it changes, so each version's record is decoded only once. */
 const decoded = new WeakMap<InfraObject, ClusterRecord | undefined>();
+
+interface Neighbour {
+  other: WholeSubject;
+  theirs?: ClusterRecord;
+}
 
 export function buildRequest(
   subject: WholeSubject,
@@ -51,6 +57,7 @@ export function buildRequest(
     protections: record.protections,
     retainsData: policy === 'delete' ? undefined : `is retained because ${JANITOR_VOLUMES_POLICY} is not delete`,
     wanted: twin && `the Cluster ${formatPath(twin.other.cluster)} has the same id, ${cluster}`,
+    findOtherCreator: createCreatorFinder(subject, record, neighbours),
     ignoresMachine: (machine) => platform.ignoresMachine?.(machine, subject) ?? false,
   };
 }
@@ -65,12 +72,38 @@ function listNames(subject: WholeSubject, record: ClusterRecord | undefined): st
   return (known.length ? known : [subject.cluster.metadata.name]).filter((name) => !isDefaultName(name));
 }
 
+/** A PersistentVolume can name any volume, as a copied manifest does, and the volume's own cluster may have no record. */
+function createCreatorFinder(
+  subject: WholeSubject,
+  record: ClusterRecord,
+  neighbours: readonly Neighbour[],
+): CleanupRequest['findOtherCreator'] {
+  const platform = getPlatform(subject.infra);
+  const listOwnNames = (one: WholeSubject): string[] => [
+    one.cluster.metadata.name,
+    platform.getClusterId(one),
+    ...listGivenAliases(one),
+  ];
+  const ours = new Set([...listOwnNames(subject), ...listNames(subject, record)]);
+  // A driver writes one name, so several clusters may share a name that is on all of their volumes.
+  const [soleName] = record.cloud?.volumeNames.length === 1 ? record.cloud.volumeNames : [];
+  const byName = new Map<string, string>();
+  const byScope = new Map<string | undefined, string>();
+  for (const { other, theirs } of neighbours) {
+    const learnt = (theirs?.cloud?.volumeNames ?? []).filter((name) => name !== soleName);
+    for (const name of [...listOwnNames(other), ...learnt])
+      if (!ours.has(name) && !isDefaultName(name)) byName.set(name, formatPath(other.cluster));
+    const scope = platform.getScope?.(other);
+    if (scope !== platform.getScope?.(subject)) byScope.set(scope, formatPath(other.cluster));
+  }
+  return (resource) => {
+    const [named] = listControllerNames(resource).flatMap((name) => byName.get(name) ?? []);
+    return named ?? byScope.get(platform.getResourceScope?.(resource));
+  };
+}
+
 /** Lists the other clusters that are, or may be, in the same project, subscription or vCenter. */
-function listNeighbours(
-  { infra }: WholeSubject,
-  target: Target,
-  { cache }: Work,
-): { other: WholeSubject; theirs?: ClusterRecord }[] {
+function listNeighbours({ infra }: WholeSubject, target: Target, { cache }: Work): Neighbour[] {
   return cache.listInfra().flatMap((one) => {
     const { cluster } = one.kind === infra.kind && one.metadata.uid !== infra.metadata.uid ? cache.getSubject(one) : {};
     if (!cluster) return [];

@@ -7,7 +7,7 @@ import { ownedByCapz } from '../../simulators/azure/parts.ts';
 import { snapshotContent } from '../../simulators/kubernetes/objects.ts';
 import { list } from '../providers/openstack/support/inventory.ts';
 import { pause } from '../support/virtual-clock.ts';
-import { CINDER, openStackService, provisioned } from './clouds.ts';
+import { CINDER, openStackService, provisioned, type TestCloud } from './clouds.ts';
 import { check, CLOUDS, type Cluster, MINUTE, type World } from './world.ts';
 
 const { OpenStack, Azure, vSphere } = CLOUDS;
@@ -230,6 +230,26 @@ describe('Azure', () => {
 });
 
 describe('any cloud', () => {
+  for (const [open, driver] of [
+    [OpenStack, CINDER],
+    [Azure, 'disk.csi.azure.com'],
+  ] as const)
+    check<TestCloud>(`keeps a volume that ${driver} created for a cluster without a record`, open, async (world) => {
+      const demo = await world.addCluster();
+      const other = await world.addCluster('team2/other', { labels: {} });
+      demo.api.put([provisioned(driver, other.estate.retained, 'Delete')]);
+      expect(await cleanUp(world, demo)).toEqual(demo.leftovers);
+      expect(demo.events).toContain('cluster team2/other seems to have created it');
+    });
+
+  check("keeps a volume that is newer than its own cluster's record", vSphere, async (world) => {
+    const demo = await world.addCluster();
+    const other = await world.addCluster('team2/other');
+    const newer = world.cloud.state.volume('pvc-newer', { clusters: other.estate.clusters });
+    demo.api.put([provisioned('csi.vsphere.vmware.com', newer, 'Delete')]);
+    expect(await cleanUp(world, demo)).toEqual(demo.leftovers);
+  });
+
   check('keeps a volume that another cluster refers to, although it is detached', vSphere, async (world) => {
     const demo = await world.addCluster('team1/demo');
     const other = await world.addCluster('team2/other');

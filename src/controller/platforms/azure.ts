@@ -31,6 +31,9 @@ export const azure: Platform = {
   finalizer: `azurecluster.${INFRASTRUCTURE_API}`,
   getClusterId: ({ cluster }) => cluster.metadata.name,
   getScope: (subject) => `${subject.infra.spec.subscriptionID}/${getResourceGroup(subject)}`.toLowerCase(),
+  // A disk has no cluster name, but the CSI driver creates it in its cluster's resource group by default.
+  getResourceScope: ({ id }) =>
+    /^\/subscriptions\/([^/]+)\/resourcegroups\/([^/]+)\//.exec(id.toLowerCase())?.slice(1).join('/'),
 
   async findIdentity(subject, { readIdentity, privateAzure, ownNamespace }) {
     const { spec, metadata } = subject.infra;

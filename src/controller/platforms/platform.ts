@@ -16,6 +16,8 @@ export interface Platform {
   getClusterId(subject: WholeSubject): string;
   /** Tells apart two clusters with the same id, as far as their objects can. */
   getScope?(subject: WholeSubject): string;
+  /** Returns the scope that a resource is in, if that shows which cluster created it. */
+  getResourceScope?(resource: Resource): string | undefined;
   /** See `CleanupSubject.ignoresMachine`. */
   ignoresMachine?(machine: Resource, subject: WholeSubject): boolean;
   /** Follows `identityRef`, and checks that the cluster's namespace may use the identity. It reads no Secret. */

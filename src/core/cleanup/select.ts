@@ -91,6 +91,8 @@ function findReasonToKeep(facts: Facts, resource: Resource): Cause | undefined {
   if (resource.holdsData) {
     const isDisposable = resource.purpose && references.listById(resource).some(({ retains }) => !retains);
     if (!isDisposable) return keptBecause('its reclaim policy was not seen while the cluster ran');
+    const creator = subject.findOtherCreator?.(resource);
+    if (creator !== undefined) return keptBecause(`cluster ${creator} seems to have created it`);
     return subject.isOutdated
       ? keptBecause('its reclaim policy may have changed since the cluster was last read')
       : undefined;

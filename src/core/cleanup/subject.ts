@@ -28,6 +28,8 @@ export interface CleanupSubject extends RecordedCluster, Pick<KeepPolicy, 'keep'
   isOutdated?: boolean;
   /** If all data is to be retained, the reason why. It follows the word "it". */
   retainsData?: string;
+  /** Names the other cluster whose CSI driver seems to have created the volume, whatever this one's objects say. */
+  findOtherCreator?(resource: Resource): string | undefined;
   /** Whether the machine says nothing about the cluster being alive, as a bastion does not. */
   ignoresMachine?(machine: Resource): boolean;
 }
