@@ -86,9 +86,21 @@ async function syncFinalizers(subject: WholeSubject, mode: Mode, work: Work): Pr
     // An identity that is only missing or unreadable now may be there by the time of the cleanup.
     if (mode === 'live' && !(error instanceof UnusableIdentity) && !isHeld(infra))
       await addFinalizers(api, infra, undefined, signal);
+    if (mode === 'live' && error instanceof UnusableIdentity && isHeld(infra)) await releaseIfUnusable(subject, work);
     throw error;
   });
   if (mode === 'live') await addFinalizers(api, infra, identity.hold, signal);
+}
+
+/**
+ * Lets go of a running cluster that has changed to an identity which cloudreap may not use. The finalizer returns with a
+ * usable one, which it cannot do once a deletion has begun. The cache may lag, so the objects are read again.
+ */
+async function releaseIfUnusable(cached: WholeSubject, work: Work): Promise<void> {
+  const fresh = await work.api.reread(cached, work.signal);
+  if (!fresh?.cluster || isDeleting(fresh.cluster) || isDeleting(fresh.infra)) return;
+  const outcome = await findIdentity(fresh as WholeSubject, work).catch((error: unknown) => error);
+  if (outcome instanceof UnusableIdentity) await removeFinalizers(work.api, fresh.infra, work.signal);
 }
 
 /**

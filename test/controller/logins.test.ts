@@ -140,6 +140,29 @@ describe('Azure', () => {
       await expectUsed(world, demo, isUsed, { env: ENV });
     });
 
+  check(
+    'a cluster that changes to workload identity is let go, unless it is being deleted',
+    CLOUDS.Azure,
+    async (world) => {
+      const demo = await world.addCluster();
+      const [identity] = demo.estate.login;
+      async function expectHeldWith(type: string, isHeld: boolean) {
+        world.management.patch(identity, { spec: { type } });
+        await world.once(type === 'WorkloadIdentity' ? 1 : 0);
+        expect([demo.isHeld, world.management.get(identity).metadata.finalizers.length]).toEqual([
+          isHeld,
+          Number(isHeld),
+        ]);
+      }
+      await expectHeldWith('ServicePrincipal', true);
+      await expectHeldWith('WorkloadIdentity', false);
+      expect(demo.events).toContain('LoginFailed');
+      await expectHeldWith('ServicePrincipal', true);
+      world.management.delete(demo.cluster);
+      await expectHeldWith('WorkloadIdentity', true);
+    },
+  );
+
   check("an empty Secret does not fall back to the controller's own login", CLOUDS.Azure, async (world) => {
     await world.addCluster();
     world.management.create(secret('team1/cloud-login', { clientSecret: '' }));
