@@ -4,8 +4,9 @@ import { clean, GIVE_UP_ADVICE } from './clean.ts';
 import { decide, type Decision, hasFinalizer } from './decide.ts';
 import { isCleaned, isHeld, releaseLogin, removeFinalizers } from './finalizers.ts';
 import { follow } from './follow.ts';
-import { DELETE_FOR_MOVE } from './names.ts';
+import { DELETE_FOR_MOVE, RECORD } from './names.ts';
 import { type InfraObject, isDeleting, type Subject, type WholeSubject } from './objects.ts';
+import { getPlatform } from './platforms/index.ts';
 import type { Result } from './status.ts';
 import { enqueue, type Work } from './work.ts';
 
@@ -46,7 +47,12 @@ async function act(cached: Subject, work: Work): Promise<Result> {
     case 'wait':
       return { ...decision, isBlocking, isQuiet: !isBlocking, retry: isBlocking ? 'backoff' : undefined };
     case 'clean':
-      return clean(subject as WholeSubject, decision.mode, work);
+      return clean(subject as WholeSubject, decision.mode, work).catch((error: unknown) => {
+        work.signal.throwIfAborted();
+        if (!isBlocking || !hasNeverStarted(subject)) throw error;
+        const message = `the cluster's control plane never started, and its cloud cannot be scanned: ${messageOf(error)}`;
+        return release(infra, { action: 'release', reason: 'NeverStarted', message, isWarning: true }, work);
+      });
     case 'follow': {
       const result = await follow(subject as WholeSubject, decision.mode, work);
       if (!isBlocking || decision.mode === 'shadow') return result;
@@ -54,6 +60,15 @@ async function act(cached: Subject, work: Work): Promise<Result> {
       return { reason: 'ClusterNotDeleted', message, retry: result.retry, isWarning: true, isBlocking };
     }
   }
+}
+
+/**
+ * Whether the provider is done with a cluster that never ran a controller, and whose API and cloud never answered. A
+ * mistyped login leads to this, and the usual remedy is to delete the cluster and create it again.
+ */
+function hasNeverStarted({ infra, cluster }: Subject): boolean {
+  const isRecorded = RECORD in infra.metadata.annotations;
+  return cluster?.status.isUninitialized === true && !isRecorded && !hasFinalizer(infra, getPlatform(infra).finalizer);
 }
 
 /** Whether the decision deletes something or removes a finalizer. The cache may lag, so it is never enough for that. */
@@ -85,7 +100,7 @@ export async function forget(last: Subject, work: Work): Promise<void> {
   await releaseLogin(work.api, infra, work.signal);
   const decision = decide(last);
   const wasReleased = decision.action === 'release' || ('mode' in decision && decision.mode === 'shadow');
-  if (wasReleased || isCleaned(infra) || DELETE_FOR_MOVE in infra.metadata.annotations) return;
+  if (wasReleased || hasNeverStarted(last) || isCleaned(infra) || DELETE_FOR_MOVE in infra.metadata.annotations) return;
   const message =
     'the object was removed before its cleanup had finished. If the cluster was deleted, cloudreap audit finds what it left';
   work.metrics.cleanups.inc({ outcome: 'missed' });

@@ -43,7 +43,7 @@ const reference = z
 
 export const anyObject = z.object({ metadata });
 
-const conditions = z.array(z.object({ type: text, reason: text })).default([]);
+const conditions = z.array(z.object({ type: text, status: text, reason: text })).default([]);
 
 export const clusterObject = z.object({
   metadata,
@@ -59,7 +59,13 @@ export const clusterObject = z.object({
     .prefault({})
     .transform((status) => {
       const all = [...status.conditions, ...(status.v1beta2?.conditions ?? [])];
-      return { deletingReason: all.find(({ type }) => type === 'Deleting')?.reason };
+      // Once this condition is true, it stays so. See `setControlPlaneInitializedCondition` in
+      // https://github.com/kubernetes-sigs/cluster-api/blob/ae7ff04/core/reconcilers/cluster/cluster_controller_status.go
+      const initialized = all.filter(({ type }) => type === 'ControlPlaneInitialized');
+      return {
+        deletingReason: all.find(({ type }) => type === 'Deleting')?.reason,
+        isUninitialized: initialized.length > 0 && initialized.every((one) => one.status !== 'True'),
+      };
     }),
 });
 

@@ -7,7 +7,7 @@ import { matchesSelector } from '../../src/kubernetes/selector.ts';
 import type { Host, ProviderEntry } from '../../src/plugin/index.ts';
 import { ENV } from '../providers/azure/in-memory.ts';
 import { pause } from '../support/virtual-clock.ts';
-import { manifest, secret } from './objects.ts';
+import { FINALIZER, manifest, secret } from './objects.ts';
 import { check, CLOUDS, type Cluster, MINUTE, type World } from './world.ts';
 
 const GOLD = { matchLabels: { tier: 'gold' } };
@@ -113,6 +113,31 @@ describe('OpenStack', () => {
     expect((await world.once(1)).stdout).toContain('but the cluster ran in');
     expect(demo.isHeld).toBe(true);
   });
+
+  for (const [status, hasAnswered, isHeld] of [
+    ['Unknown', false, false],
+    ['True', false, true],
+    ['Unknown', true, true],
+  ] as const)
+    check(
+      `a missing login ${isHeld ? 'holds' : 'releases'} a cluster that ${hasAnswered ? 'has' : 'never'} answered, with ControlPlaneInitialized ${status}`,
+      CLOUDS.OpenStack,
+      async (world) => {
+        const demo = await world.addCluster();
+        demo.isApiUp = hasAnswered;
+        world.management.delete(demo.estate.login[0]);
+        world.management.patch(demo.cluster, { status: { conditions: [{ type: 'ControlPlaneInitialized', status }] } });
+        // The provider adds no finalizer of its own until it has logged in.
+        demo.finishProvider();
+        const controller = await world.start();
+        expect(demo.finalizers).toEqual([FINALIZER]);
+        await demo.delete();
+        await pause(10_000);
+        expect([demo.exists, demo.events.includes('NeverStarted')], demo.events).toEqual([isHeld, !isHeld]);
+        expect(demo.events).not.toContain('Missed');
+        await controller.stop();
+      },
+    );
 });
 
 describe('Azure', () => {
