@@ -13,6 +13,8 @@ const SUITES = [
   ['test/property/openstack.test.ts', 'test/property/prune.test.ts', 'test/property/tenant.test.ts'],
   ['test/property/guards.test.ts'],
   ['test/core/ownership', 'test/core/plan', 'test/core/keep', 'test/engine/destroy', 'test/engine/verification'],
+  ['test/controller'],
+  ['test/purge', 'test/property/purge.test.ts'],
 ];
 
 /** The first test of each suite that fails. One that cannot even load has caught nothing, so that is an error. */

@@ -151,6 +151,75 @@ export const BREAKAGES: Breakage[] = [
         if (!blocks.has(resource) && ownership.owns(cluster, resource)) blocks.set(resource, block);
     },
   },
+  {
+    rule: "the controller's pause",
+    file: 'src/controller/decide.ts',
+    target: 'decide',
+    wrapper: (original, subject) => {
+      const decision = original(subject);
+      return decision.reason === 'Paused' ? { action: 'clean', mode: 'live' } : decision;
+    },
+  },
+  {
+    rule: "the controller's wait for Machines",
+    file: 'src/controller/api.ts',
+    target: 'findRemainingObject',
+    wrapper: async () => undefined,
+  },
+  {
+    rule: "the controller's reclaim policies",
+    file: 'src/core/cleanup/select.ts',
+    target: 'findReasonToKeep',
+    wrapper: (original, facts, resource) => (resource.holdsData ? undefined : original(facts, resource)),
+  },
+  {
+    rule: "the controller's record age",
+    file: 'src/controller/record.ts',
+    target: 'isCurrentAt',
+    wrapper: () => true,
+  },
+  {
+    rule: "the controller's neighbours",
+    file: 'src/controller/request.ts',
+    target: 'listNeighbours',
+    wrapper: () => [],
+  },
+  {
+    rule: "the controller's place check",
+    file: 'src/controller/follow.ts',
+    target: 'checkPlace',
+    wrapper: () => undefined,
+  },
+  {
+    rule: "the purge's protecting tags",
+    file: 'src/core/purge/policy.ts',
+    target: 'checkProtectingTags',
+    wrapper: () => undefined,
+  },
+  {
+    rule: "the purge's exemptions",
+    file: 'src/core/purge/policy.ts',
+    target: 'checkExemption',
+    wrapper: () => undefined,
+  },
+  {
+    rule: "the purge's selection",
+    file: 'src/core/purge/policy.ts',
+    target: 'isSelected',
+    wrapper: () => true,
+  },
+  {
+    rule: "the purge's whole clusters",
+    file: 'src/core/purge/clusters.ts',
+    target: 'checkWholeCluster',
+    wrapper: () => undefined,
+  },
+  {
+    rule: "the purge's parts of skipped clusters",
+    file: 'src/core/purge/cluster-parts.ts',
+    target: 'findClusterParts',
+    wrapper: () => new Map(),
+  },
 ];
 
 /** Lists the functions and methods of that name, each with the position at which its signature begins. */
