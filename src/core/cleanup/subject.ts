@@ -24,8 +24,12 @@ export interface CleanupSubject extends RecordedCluster, Pick<KeepPolicy, 'keep'
   sharedNames: ReadonlySet<string>;
   /** The other clusters of the management cluster. */
   others: readonly RecordedCluster[];
+  /** The cluster went unread before its deletion, so a recorded policy may have been changed to `Retain`. */
+  isOutdated?: boolean;
   /** If all data is to be retained, the reason why. It follows the word "it". */
   retainsData?: string;
+  /** Names the other cluster whose CSI driver seems to have created the volume, whatever this one's objects say. */
+  findOtherCreator?(resource: Resource): string | undefined;
   /** Whether the machine says nothing about the cluster being alive, as a bastion does not. */
   ignoresMachine?(machine: Resource): boolean;
 }
