@@ -206,6 +206,21 @@ describe('on vSphere', () => {
     expect(exist(vm)).toEqual([true]);
   });
 
+  it('takes a VM with a second disk for data, and leaves a VM that an extension manages', async () => {
+    const { state, purge, folder, exist } = vcenter();
+    const [database, worker, web] = ['database', 'worker', 'web'].map((name) => state.vm(name, { folder }));
+    for (const [vm, name] of [
+      [database, 'database'],
+      [worker, 'worker'],
+    ])
+      state.attachDisk(vm, `[LocalDS_0] ${vm}/${name}_1.vmdk`);
+    const placeholder = state.vm('placeholder', { folder, managedBy: 'com.vmware.vcDr' });
+    await purge(['--older-than', '0']);
+    expect(exist(database, worker, web, placeholder)).toEqual([true, true, false, true]);
+    await purge(['--older-than', '0', '--data']);
+    expect(exist(database, worker, placeholder)).toEqual([false, false, true]);
+  });
+
   it('keeps a VM that becomes a template after the scan', async () => {
     const { state, purge, folder, exist, afterScan } = vcenter();
     const [golden, other] = ['golden', 'other'].map((name) => state.vm(name, { folder, power: 'poweredOff' }));

@@ -68,6 +68,17 @@ function describePurpose({ name }: Entity, { uuids, managedBy, vmx }: Machine): 
   return { type: 'machine', names: uuids, inUse: managedBy && `is managed by ${managedBy}`, renamed };
 }
 
+/** Returns what a purge has to know about a VM or template that no cluster claims. */
+function describeForPurge(machine: Machine): Pick<Resource, 'holdsData' | 'exemption'> {
+  const { isTemplate, managedBy, disks = [] } = machine;
+  // A template may be the only copy of its disks. A VM's further disks are deleted with it, and only one is its root.
+  const holdsData = isTemplate || disks.filter((disk) => isOwnDisk(machine, disk)).length > 1;
+  return {
+    holdsData: holdsData || undefined,
+    exemption: managedBy ? { reason: `is managed by ${managedBy}`, remedy: 'delete it with that product' } : undefined,
+  };
+}
+
 /** `nodeHint` is set if the VM is probably a node whose producer does not tag its VMs. */
 function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint?: Claim): Resource<EntityData> {
   const claims = readVmClaims(listings, entity);
@@ -80,6 +91,7 @@ function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint
   const diskGb = Math.round(diskKb / 2 ** 20);
   return {
     ...readEntityFacts(listings, entity),
+    ...(listings.isPurge && !claims.length && describeForPurge(machine)),
     kind: isTemplate ? 'template' : 'vm',
     claims: nodeHint ? [...claims, nodeHint] : claims,
     needs: [listings.vcenter.scope('tags')],

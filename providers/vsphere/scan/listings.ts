@@ -35,6 +35,7 @@ export interface Listings {
   /** Returns the items of a kind's own listing. It is empty if that listing failed. */
   all<Item>(listing: Listing<Item>): Item[];
   selection?: VmSelection;
+  isPurge: boolean;
 }
 
 export async function readListings(
@@ -89,6 +90,7 @@ export async function readListings(
     ),
     all: <Item>(listing: Listing<Item>) => (own[lists.indexOf(listing)] ?? []) as Item[],
     selection,
+    isPurge: scan.purge !== undefined,
   };
 }
 

@@ -58,9 +58,6 @@ export async function scan(
   }
   const resources = perVCenter.flatMap(describe);
   linkTagCopies(resources);
-  // A template that no installer has imported may be the only copy of its disks.
-  for (const one of request.purge ? resources : [])
-    if (one.kind === 'template' && !one.claims.length) one.holdsData = true;
   if (request.needsAges) {
     const isPurged = createPurgeCheck(resources, request);
     const isWanted = (vm: Resource): boolean => (request.purge ? isPurged(vm) : Boolean(userClaims?.(vm).length));
