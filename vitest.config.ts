@@ -6,10 +6,12 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 const alias = { 'cloudreap/plugin': fileURLToPath(new URL('src/plugin/index.ts', import.meta.url)) };
 const shared = { alias, setupFiles: ['test/support/loopback-only.ts'] };
 
-/** The lab's scenarios take longer than all other real tests together, which can run beside them if they start first. */
+/** These take the longest of the real tests, so they start first and the others run beside them. */
+const LONGEST = ['/scenarios.real.test.ts', '/controller.real.test.ts', '/purge/scenes.real.test.ts'];
+
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ moduleId }: TestSpecification): number => (moduleId.endsWith('/scenarios.real.test.ts') ? 0 : 1);
+    const rank = ({ moduleId }: TestSpecification): number => (LONGEST.some((end) => moduleId.endsWith(end)) ? 0 : 1);
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }

@@ -14,8 +14,12 @@ it('on the lab, one sweep writes nothing and the next takes a cluster, but not a
     const sweep = { ttl: '1ms', grace: 0 };
     const site = new Site([], { target: { provider: 'openstack' }, sweep, keep: [{ cluster: B }] });
     Object.assign(site.env, backend.member.env(backend.authUrl));
-    expect(await site.sweep([], { providers })).toMatchObject({ code: 0, states: { [A]: 'marked', [B]: 'kept' } });
+    const expectSweep = async (state: string) => {
+      const result = await site.sweep([], { providers });
+      expect(result, result.stderr + result.stdout).toMatchObject({ code: 0, states: { [A]: state, [B]: 'kept' } });
+    };
+    await expectSweep('marked');
     expect(backend.front.log.filter(({ write }) => write)).toEqual([]);
-    expect(await site.sweep([], { providers })).toMatchObject({ code: 0, states: { [A]: 'destroyed', [B]: 'kept' } });
+    await expectSweep('destroyed');
     expect(judge(fates, before, await look())).toEqual([]);
   }));

@@ -78,6 +78,23 @@ async function readWithRestarts<Item>(
   );
 }
 
+/**
+ * Neutron checks each item of a listing against its parent, such as a rule against its security group. If that parent is
+ * deleted in between, the whole listing is answered with the parent's 404. An unknown path has the type `HTTPNotFound`.
+ * See `_extract` in https://github.com/openstack/neutron/blob/stable/2025.1/neutron/policy.py.
+ */
+async function retryIfParentVanished<Value>(api: Api, read: () => Promise<Value>): Promise<Value> {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await read();
+    } catch (error) {
+      const namesResource = error instanceof CloudError && error.code !== undefined && error.code !== 'HTTPNotFound';
+      if (api.service !== 'network' || !hasStatus(error, 404) || !namesResource || retries === MAX_RESTARTS)
+        throw error;
+    }
+  }
+}
+
 /** Pages by marker. Only the marker is taken from a next link, so a request never goes to a host that a reply names. */
 export function listByMarker<Item extends Identified>(
   api: Api,
@@ -90,7 +107,8 @@ export function listByMarker<Item extends Identified>(
     let marker: string | undefined;
     while (!markers.has(marker) && markers.size < MAX_PAGES) {
       markers.add(marker);
-      const page = await readPage<Item>(api, listing, { marker }, signal).catch((error: unknown) => {
+      const read = (): Promise<Page<Item>> => readPage(api, listing, { marker }, signal);
+      const page = await (marker === undefined ? retryIfParentVanished(api, read) : read()).catch((error: unknown) => {
         if (marker !== undefined && hasStatus(error, 400, 404)) return undefined;
         throw error;
       });

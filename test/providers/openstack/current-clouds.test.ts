@@ -24,6 +24,21 @@ function editReplies({ front }: Project, fits: (exchange: Exchange) => boolean, 
 
 const isLogin = ({ url }: Exchange) => url.pathname.endsWith('/auth/tokens');
 
+it.each([
+  [1, 0],
+  [Infinity, 1],
+])("a listing that Neutron answers %d times with a deleted parent's 404 gives exit %d", (times, code) =>
+  inProject(async (project) => {
+    const group = project.seed.securityGroup({ name: `${ID}-worker`, tags: [clusterTag(ID)] });
+    const NeutronError = { type: 'SecurityGroupNotFound', message: 'Security group 65b9a612 does not exist' };
+    let left = times;
+    project.front.middleware.push(async ({ url }, next) =>
+      url.searchParams.has('remote_group_id') && left-- > 0 ? json(404, { NeutronError }) : next(),
+    );
+    expect([(await project.run(DESTROY)).code, project.exists(group)]).toEqual([code, code === 1]);
+  })(),
+);
+
 describe.each([{ OS_OBJECT_STORE_REGION_NAME: 'GRA' }, {}])(
   'Swift in a region of its own, as on OVH, with %o',
   (env) => {
