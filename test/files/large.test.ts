@@ -42,8 +42,7 @@ it.each([
   ["another tool's objects", PLAN, () => `{"items":[${'{},'.repeat(7_000_000)}{}]}`, 'is not a saved plan'],
 ])(
   'a large file of %s is refused within a small heap',
-  { tags: ['long'] },
-  { timeout: 120_000 },
+  { tags: ['long'], timeout: 120_000 },
   (_what, command, text, cause) => {
     const argv = ['--max-old-space-size=400', MAIN, ...command, saved(text())];
     const { status, stderr } = spawnSync(process.execPath, argv, { encoding: 'utf8', env: {} });
