@@ -33,6 +33,8 @@ targets:
       grace: 30m
       ## The longest time by which "cloudreap extend" may postpone a deletion.
       # maxExtension: 7d
+      ## Make a Cluster API cluster due after minAge if it has no Cluster object. This needs a clusterApi source under live.
+      # dueIfUnknown: true
       ## Make a cluster due after minAge if Hive does not know it. This needs a hive source under live.
       # dueIfUnknownToHive: true
       ## Also delete resources that running clusters no longer refer to. Without kubeconfigs, this finds only the
@@ -41,6 +43,10 @@ targets:
       #   select: ["ci-*", "prod-*"]
       #   olderThan: 24h
       #   kubeconfigs: [secrets/prod.kubeconfig]
+      ## Also delete old resources that belong to no cluster, whoever created them. Data is kept unless data is true.
+      # purge:
+      #   projects: [ci]
+      #   olderThan: 2d
 
   ## A target without a sweep block still works with audit, explain and destroy.
   # - name: azure-dev
@@ -74,6 +80,7 @@ limits:
 #   - url: https://ci.example.com/live-clusters
 #     token: { env: CI_TOKEN }
 #   - hive: { kubeconfig: secrets/hub.kubeconfig }
+#   - clusterApi: { kubeconfig: secrets/management.kubeconfig }
 
 ## Sweeps store their state in $XDG_STATE_HOME/cloudreap by default. In a pod, write "kubernetes: {}" instead of dir.
 # state:
@@ -91,6 +98,9 @@ limits:
 # owners:
 #   tags: [owner]
 #   helpUrl: https://wiki.example.com/cloudreap/owner
+
+## With a price list, audits, plans, notices and metrics show monthly costs.
+# prices: { currency: EXAMPLE, core: 10, memoryGb: 1, diskGb: 0.1 }
 
 ## When "cloudreap daemon" sweeps, and where it serves its page. Notices link to daemon.url.
 schedule:

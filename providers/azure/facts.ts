@@ -17,7 +17,9 @@ export type Traits = Pick<
   | 'handles'
   | 'endpoint'
   | 'idle'
+  | 'idleSince'
   | 'usage'
+  | 'billing'
   | 'missingMark'
   | 'purpose'
 >;
@@ -28,6 +30,15 @@ export type Traits = Pick<
  */
 export interface Facts {
   traits?: Traits;
+  /**
+   * The evidence that an audit prints if nothing that is in use needs the resource. Leave it out unless the scan shows
+   * every possible user. See `Resource.idleUnlessUsed`.
+   */
+  unusedEvidence?: string;
+  /** The resources that it works for although they do not use it, as a DNS link works for its network. */
+  serves?: string[];
+  /** The images and snapshots that it was created from. */
+  createdFrom?: string[];
   uses?: string[];
   usedBy?: string[];
   /** For a subnet: the Azure services, such as App Service, that are linked to it. */
@@ -40,6 +51,8 @@ export interface Facts {
   servesApi?: boolean;
   /** For a load balancer: the front ends that the cloud provider made. */
   frontends?: Frontend[];
+  /** For a load balancer: every front end and rule on it was created for a Service. */
+  hasOnlyServiceFrontends?: boolean;
   /** For a disk: see `Purpose.inUse`. */
   inUse?: string;
   /** For an OS disk: see `Purpose.renamed`. */
@@ -72,6 +85,8 @@ export interface Facts {
   /** The IP addresses and host names that the resource has, or that a DNS record points at. */
   addresses?: string[];
   principalId?: string;
+  /** For a type without a kind: the managed identities that it runs as. The generic listing shows them. */
+  identities?: string[];
   size?: { location: string; name: string; count: number };
   /** For a group: the id in its `managedBy`, such as that of an AKS cluster. */
   manager?: string;

@@ -40,7 +40,7 @@ export function renderSummary(store: Store, stored: Stored, withTimes: boolean):
   // Azure writes seven digits of a second.
   const createdTime = withTimes ? new Date(stored.createdAt).toISOString().replace('Z', '0000Z') : undefined;
   const changedTime = withTimes && stored.changedAt ? new Date(stored.changedAt).toISOString() : undefined;
-  return { ...renderHead(stored), managedBy, createdTime, changedTime };
+  return { ...renderHead(stored), identity: stored.body.identity, managedBy, createdTime, changedTime };
 }
 
 export function renderPowerState(stored: Stored): Json {
@@ -61,6 +61,12 @@ export function renderWithPowerState(store: Store, stored: Stored): Json {
 export function renderBody(store: Store, stored: Stored): Json {
   const properties = { ...stored.body.properties, ...deriveProperties(store, stored), provisioningState: stored.state };
   return { ...stored.body, ...renderSummary(store, stored, false), etag: formatEtag(stored), properties };
+}
+
+function renderDiskState(store: Store, disk: Stored): unknown {
+  const machines = listUsingMachines(store, disk);
+  if (!machines.length) return disk.body.properties?.diskState ?? 'Unattached';
+  return machines.every((id) => store.get(id)?.stopped) ? 'Reserved' : 'Attached';
 }
 
 function deriveProperties(store: Store, stored: Stored): Json {
@@ -97,13 +103,13 @@ function deriveProperties(store: Store, stored: Stored): Json {
       return { subnets: users('virtualnetworks/subnets'), networkInterfaces: users('networkinterfaces') };
     case 'privatednszones':
       return { numberOfVirtualNetworkLinks: children('virtualnetworklinks').length };
+    case 'dnszones':
+      return { numberOfRecordSets: store.listChildren(stored.key).length };
     case 'availabilitysets':
       return { virtualMachines: users('virtualmachines') };
     case 'disks':
       return {
-        diskState: listUsingMachines(store, stored).length
-          ? 'Attached'
-          : (stored.body.properties?.diskState ?? 'Unattached'),
+        diskState: renderDiskState(store, stored),
         timeCreated: new Date(stored.createdAt).toISOString(),
       };
     case 'loadbalancers':

@@ -25,6 +25,7 @@ export class Cloud {
       subnetpool_id: (row) => row.subnetpool_id,
     }),
     subnetPool: new Table<M.SubnetPool>(),
+    rbacPolicy: new Table<M.RbacPolicy, 'object_id'>({ object_id: (row) => row.object_id }),
     port: new Table<M.Port, 'device_id' | 'network_id' | 'security_groups'>({
       device_id: (row) => row.device_id,
       network_id: (row) => row.network_id,
@@ -56,7 +57,12 @@ export class Cloud {
     listener: new Table<M.Listener, 'loadbalancer_id'>({ loadbalancer_id: (row) => row.loadbalancer_id }),
     pool: new Table<M.Pool, 'loadbalancer_id'>({ loadbalancer_id: (row) => row.loadbalancer_id }),
     member: new Table<M.Member, 'pool_id'>({ pool_id: (row) => row.pool_id }),
-    volume: new Table<M.Volume, 'snapshot_id'>({ snapshot_id: (row) => row.snapshot_id }),
+    volume: new Table<M.Volume, 'snapshot_id' | 'group_id'>({
+      snapshot_id: (row) => row.snapshot_id,
+      group_id: (row) => row.group_id ?? null,
+    }),
+    volumeGroup: new Table<M.VolumeGroup>(),
+    volumeTransfer: new Table<M.VolumeTransfer>(),
     snapshot: new Table<M.Snapshot, 'volume_id'>({ volume_id: (row) => row.volume_id }),
     backup: new Table<M.Backup, 'volume_id' | 'parent_id'>({
       volume_id: (row) => row.volume_id,
@@ -68,6 +74,16 @@ export class Cloud {
     shareSnapshot: new Table<M.ShareSnapshot, 'share_id'>({ share_id: (row) => row.share_id }),
     secret: new Table<M.Secret>(),
     secretContainer: new Table<M.SecretContainer>(),
+    shareNetwork: new Table<M.ShareNetwork>(),
+    vpnService: new Table<M.VpnService>(),
+    vpnConnection: new Table<M.VpnConnection>(),
+    vpnEndpointGroup: new Table<M.VpnEndpointGroup>(),
+    vpnPolicy: new Table<M.NeutronRow>(),
+    zone: new Table<M.Zone>(),
+    recordSet: new Table<M.RecordSet, 'zone_id' | 'name'>({ zone_id: (row) => row.zone_id, name: (row) => row.name }),
+    stack: new Table<M.Stack>(),
+    keyPair: new Table<M.KeyPair>(),
+    applicationCredential: new Table<M.ApplicationCredential>(),
   };
   readonly settings: Settings;
   readonly stuck = new Map<string, Stuck>();

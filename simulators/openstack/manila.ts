@@ -22,6 +22,7 @@ import {
 import type { Cloud } from './cloud.ts';
 import type { Input, Share, ShareSnapshot, Stored } from './model.ts';
 import { showManilaQuota } from './quotas.ts';
+import { shareNetworkRoutes, startShareServer } from './share-networks.ts';
 import {
   createMetadataFilter,
   createMetadataRoutes,
@@ -34,7 +35,12 @@ import {
 import type { Table } from './table.ts';
 
 export function createShare(cloud: Cloud, project: string, input: Input<Share>): Share {
-  const share = { ...createStoredRow(cloud, project, input), snapshot_id: input.snapshot_id ?? null };
+  if (input.share_network_id) startShareServer(cloud, project, input.share_network_id);
+  const share = {
+    ...createStoredRow(cloud, project, input),
+    snapshot_id: input.snapshot_id ?? null,
+    ...pick(input, 'share_network_id'),
+  };
   return cloud.build(cloud.tables.share.add(share), 'available');
 }
 
@@ -54,13 +60,13 @@ export function createShareSnapshot(
 }
 
 function deleteShare(cloud: Cloud, share: Share): void {
-  if (
-    !['available', 'error', 'inactive'].includes(share.status) ||
-    cloud.tables.shareSnapshot.first('share_id', share.id)
-  ) {
-    // The real Manila also sends this placeholder unfilled.
-    refuse(403, 'Invalid share: %(reason)s.');
-  }
+  // Zed sends its placeholder unfilled.
+  const refuseAsInvalid = (reason: string): never =>
+    refuse(403, `Invalid share: ${cloud.settings.release === 'zed' ? '%(reason)s.' : reason}`);
+  if (!['available', 'error', 'inactive'].includes(share.status))
+    refuseAsInvalid("Share status must be one of ('available', 'error', 'inactive')");
+  const snapshots = cloud.tables.shareSnapshot.by('share_id', share.id);
+  if (snapshots.length) refuseAsInvalid(`Share still has ${snapshots.length} dependent snapshots.`);
   deleteStored(cloud, 'share', share, () => cloud.tables.share.delete(share));
 }
 
@@ -71,7 +77,7 @@ function deleteShareSnapshot(cloud: Cloud, snapshot: ShareSnapshot): void {
   deleteStored(cloud, 'shareSnapshot', snapshot, () => cloud.tables.shareSnapshot.delete(snapshot));
 }
 
-function createCollectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'>, In>(
+function createCollectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted' | 'accessRules'>, In>(
   key: 'share' | 'snapshot',
   table: (cloud: Cloud) => Pick<Table<T>, 'get' | 'scan'>,
   create: (cloud: Cloud, project: string, input: In) => T,
@@ -82,6 +88,7 @@ function createCollectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'
   const view = (call: Call, row: T): object => ({
     ...row,
     ...renderStored(row),
+    accessRules: undefined,
     share_proto: 'NFS',
     ...(key === 'snapshot' && call.minor < 73 && { metadata: undefined }),
     ...(key === 'snapshot' && call.minor < 17 && { project_id: undefined }),
@@ -117,6 +124,11 @@ function createCollectionRoutes<T extends Stored & Pick<Share, 'is_soft_deleted'
     },
     [`POST ${path}/*/action`]: (call, id) => {
       const row = read(call, id);
+      if (key === 'share' && /^\{\s*"allow_access"/.test(call.request.body)) {
+        const access = parseBody<{ access_type: string; access_to: string }>(call, 'allow_access');
+        row.accessRules = [...(row.accessRules ?? []), access];
+        return json(200, { access });
+      }
       const binAction = /^\{\s*"(soft_delete|restore)"/.exec(call.request.body)?.[1];
       if (binAction && key === 'share' && call.minor >= 69) row.is_soft_deleted = binAction === 'soft_delete';
       else resetStatus(call, row, parseBody<{ status: string }>(call, 'reset_status').status);
@@ -136,6 +148,13 @@ const route = createRouteTable({
     createShareSnapshot,
     deleteShareSnapshot,
   ),
+  ...shareNetworkRoutes,
+  'GET /v2/share-access-rules': (call) => {
+    if (call.minor < 45) refuse(404, 'The resource could not be found.');
+    const id = call.query.get('share_id') ?? refuse(400, "The field 'share_id' has to be specified.");
+    const share = call.cloud.tables.share.get(id) ?? refuse(400, `Share ${id} not found.`);
+    return json(200, { access_list: requireVisible(call, share, 'share', id).accessRules ?? [] });
+  },
   'GET /v2/quota-sets/*/detail': showManilaQuota,
 });
 

@@ -3,7 +3,9 @@ import { reserve } from './cinder/attachments.ts';
 import * as backups from './cinder/backups.ts';
 import * as cinder from './cinder/volumes.ts';
 import type { Cloud } from './cloud.ts';
+import { createZone } from './designate.ts';
 import { createImage } from './glance.ts';
+import { createStack, type StackInput } from './heat/stacks.ts';
 import { createShare, createShareSnapshot } from './manila.ts';
 import type * as M from './model.ts';
 import { createFloatingIp, createPortForwarding } from './neutron/floating-ips.ts';
@@ -174,6 +176,14 @@ export class Seed {
 
   secret(input: M.Input<M.Secret> = {}): M.Secret {
     return this.#make(createSecret, input);
+  }
+
+  stack(input: StackInput): M.Stack {
+    return this.#make(createStack, input);
+  }
+
+  zone(name: string): M.Zone {
+    return this.#make(createZone, { name });
   }
 
   loadBalancer(subnet: Ref, input: Partial<octavia.BalancerInput> = {}): M.LoadBalancer {

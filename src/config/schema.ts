@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DEFAULT_LIMITS } from '../core/sweep/types.ts';
 import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
+import { priceList } from './prices.ts';
 import { positiveNumber, duration, filePath, flag, oneOf, secret, text, integer } from './values.ts';
 
 const NOTICE_EVENTS = ['marked', 'spared', 'destroyed', 'blocked', 'failing', 'orphaned', 'pruned'] as const;
@@ -60,12 +61,34 @@ const prune = z.strictObject({
     .describe('Safety limits for each pruned cluster.'),
 });
 
+const patterns = z.array(text).min(1, 'must list at least one name or pattern').optional();
+const kinds = z.array(text).min(1, 'must list at least one kind').optional();
+
+const purge = z.strictObject({
+  projects: patterns.describe(
+    'Patterns for the names or ids of the projects or subscriptions to purge. `*` and `?` are wildcards, and letter case matters. It is required with `allProjects` or `allSubscriptions`, and for an OpenStack target that has no `project`.',
+  ),
+  resourceGroups: patterns.describe(
+    'On Azure, where it is required: the resource groups to purge, like `--resource-group`.',
+  ),
+  vmFolder: text.optional().describe('On vSphere, where it is required: the VM folder to purge, like `--vm-folder`.'),
+  olderThan: duration('1ms')
+    .optional()
+    .describe(
+      'A resource that is older than this is due for deletion. Without `olderThan`, a resource is due only once the time in its `cloudreap-expires` tag has passed.',
+    ),
+  kinds: kinds.describe('Purge only these kinds of resource, like `--kind`.'),
+  excludeKinds: kinds.describe('Keep these kinds of resource, like `--exclude-kind`.'),
+  data: flag.prefault(false).describe('Also delete volumes, snapshots and other data, like `--data`.'),
+});
+
 const sweep = z.strictObject({
   select: z
     .array(text)
     .min(1, 'must list at least one cluster id or pattern')
+    .optional()
     .describe(
-      'Patterns for the ids of the clusters that may be swept. `*` and `?` are wildcards, and letter case matters.',
+      'Patterns for the ids of the clusters that may be swept. `*` and `?` are wildcards, and letter case matters. It is required, unless there is a `purge` block.',
     ),
   ttl: duration('1ms')
     .optional()
@@ -90,6 +113,11 @@ const sweep = z.strictObject({
   timeout: duration('1ms')
     .prefault('30m')
     .describe("The time limit for the scan. Each cluster's teardown gets the same limit again."),
+  dueIfUnknown: flag
+    .prefault(false)
+    .describe(
+      'Make a cluster that Cluster API created due after `minAge` if no live source lists it, even if it is running. This needs a `clusterApi` source under `live` for every management cluster whose clusters match `select`.',
+    ),
   dueIfUnknownToHive: flag
     .prefault(false)
     .describe(
@@ -111,6 +139,9 @@ const sweep = z.strictObject({
     .describe(
       'Also delete the orphans of running clusters, which are resources that the cluster no longer refers to. Write `{}` to use the defaults.',
     ),
+  purge: purge
+    .optional()
+    .describe('Also delete the resources that belong to no cluster, once they are old enough or have expired.'),
 });
 
 const byService = (value: z.ZodType<number>): z.ZodType<number | Record<string, number>> =>
@@ -144,6 +175,11 @@ export const commonTarget = z.strictObject({
   concurrency: byService(integer(1))
     .optional()
     .describe('The most requests in flight at once. Give one number for every service, or a map as for `rate`.'),
+  prices: filePath
+    .optional()
+    .describe(
+      "The path of this target's own price list, which replaces the top-level `prices`. It must have the same currency.",
+    ),
   sweep: sweep
     .optional()
     .describe(
@@ -215,8 +251,12 @@ const liveSource = z
       .strictObject(kubernetesLogin)
       .optional()
       .describe('The Kubernetes cluster that runs Hive. Write `{}` to use the default login.'),
+    clusterApi: z
+      .strictObject(kubernetesLogin)
+      .optional()
+      .describe('A management cluster of Cluster API. Write `{}` to use the default login.'),
   })
-  .refine(...oneOf('file', 'url', 'hive'))
+  .refine(...oneOf('file', 'url', 'hive', 'clusterApi'))
   .refine(
     ({ url, token, caFile }) => url !== undefined || !(token ?? caFile),
     'can have token and caFile only together with url',
@@ -327,11 +367,17 @@ export const configFile = z.strictObject({
     .array(liveSource)
     .nullish()
     .describe(
-      'Sources that list the clusters in use, for every target. A listed cluster is never due. If a source cannot be read, cloudreap chooses no cluster for deletion. Each source has exactly one of `file`, `url` and `hive`.',
+      'Sources that list the clusters in use, for every target. A listed cluster is never due. If a source cannot be read, cloudreap chooses no cluster for deletion. Each source has exactly one of `file`, `url`, `hive` and `clusterApi`.',
     ),
   state: state.optional().describe('Where sweeps store their state and the journal.'),
   notify: z.array(webhook).nullish().describe('Webhooks that receive notices from sweeps.'),
   owners: owners.prefault({}).describe('What notices say about the owners of clusters.'),
+  prices: z
+    .union([filePath, priceList])
+    .optional()
+    .describe(
+      'A price list, or the path of a file that holds one, like `--prices`. Audits, plans, notices and metrics then show monthly costs.',
+    ),
   schedule: z
     .union([text, schedule])
     .optional()

@@ -10,20 +10,25 @@ import type {
   ClusterReport,
   ProtectionReport,
   PruneReport,
+  PurgeReport,
   RepairReport,
 } from '../core/reports/released.ts';
 import { auditScan } from '../engine/audit.ts';
+import { inspectIdleness } from '../engine/idleness.ts';
 import { addQuotas } from '../engine/quotas.ts';
 import { listKubeconfigOptions, toChoices } from '../kubernetes/kubeconfig-choice.ts';
 import { withReferences } from '../kubernetes/readers.ts';
 import { destroy } from '../operations/destroy/operation.ts';
 import { type DestroyOptions, parseDestroyOptions } from '../operations/destroy/request.ts';
-import { checkSingleId, parseNaming } from '../operations/input.ts';
+import { checkSingleId, parseNaming, parseRequiredTags } from '../operations/input.ts';
 import { extend, findExtensionEnd, keep, type ProtectRequest, unkeep } from '../operations/protect.ts';
 import { prune } from '../operations/prune/operation.ts';
 import { checkKubeconfigs, planOrphans } from '../operations/prune/plan.ts';
 import { parsePruneOptions } from '../operations/prune/request.ts';
+import { purge } from '../operations/purge/operation.ts';
+import { parsePurgeOptions } from '../operations/purge/request.ts';
 import { repair } from '../operations/repair.ts';
+import { suggestActions } from '../operations/suggest/index.ts';
 import { type ProviderEntry, UsageError } from '../plugin/index.ts';
 import { LIBRARY_WORDING } from '../report/phrases.ts';
 import { addSavedScope, listSavedContexts, readSavedPlan } from '../stored/plan-file.ts';
@@ -43,6 +48,7 @@ import type {
   Limit,
   ProtectOptions,
   PruneOptions,
+  PurgeOptions,
   RepairOptions,
   SaveOptions,
   TagOptions,
@@ -61,14 +67,17 @@ export interface Connection {
   destroy(options: (ClusterOptions | TagOptions) & EventOptions): Promise<ClusterReport>;
   destroy(options: BatchOptions & EventOptions): Promise<BatchReport>;
   prune(options?: PruneOptions): Promise<PruneReport>;
+  purge(options: PurgeOptions): Promise<PurgeReport>;
   repair(options?: RepairOptions): Promise<RepairReport>;
   keep(options: ProtectOptions): Promise<ProtectionReport>;
   unkeep(options: ProtectOptions): Promise<ProtectionReport>;
   extend(options: ExtendOptions): Promise<ProtectionReport>;
   /** Carries out a saved plan, which must have been made for this target. */
-  apply(options: ApplyOptions): Promise<ClusterReport | BatchReport | PruneReport>;
+  apply(options: ApplyOptions): Promise<AppliedReport>;
   close(): Promise<void>;
 }
+
+type AppliedReport = ClusterReport | BatchReport | PruneReport | PurgeReport;
 
 type TeardownOptions = DestroyOptions & Limit & KubeconfigOptions & EventOptions & SaveOptions;
 
@@ -87,6 +96,12 @@ export async function openConnection(
       checkOptions('prune', options);
       const circumstances = { hasKubeconfig: Boolean(options.kubeconfigs?.length), isUnseen: !options.dryRun };
       return login.run(prune, addKeeps(parsePruneOptions(options, circumstances, LIBRARY_WORDING), {}), options);
+    },
+    async purge(options) {
+      checkOptions('purge', options, ['within']);
+      // A purge changes what its target's scans read, so it cannot share one with other calls.
+      const scope: Scope = (spec) => ({ ...spec });
+      return login.run(purge, addKeeps(parsePurgeOptions(options), {}), { ...options, scope });
     },
     async repair(options = {}) {
       checkOptions('repair', options);
@@ -122,7 +137,7 @@ async function tearDown<Json>(login: Login, call: 'plan' | 'destroy', options: T
   return login.run(destroy, request, { ...options, dryRun: call === 'plan', scope });
 }
 
-async function apply(login: Login, options: ApplyOptions): Promise<ClusterReport | BatchReport | PruneReport> {
+async function apply(login: Login, options: ApplyOptions): Promise<AppliedReport> {
   checkOptions('apply', options, ['file']);
   const opened = await readSavedPlan(login.runtime, options.file);
   const { saved, operation, approved } = opened;
@@ -141,8 +156,10 @@ async function apply(login: Login, options: ApplyOptions): Promise<ClusterReport
 async function audit(login: Login, options: AuditOptions): Promise<AuditReport> {
   checkOptions('audit', options);
   const { target, runtime } = login;
-  const { kubeconfigs = [], olderThanMs = DEFAULT_OLDER_THAN_MS, minAgeMs } = options;
-  const request = { ...parseNaming(options, LIBRARY_WORDING), keep: options.keep, olderThanMs, minAgeMs };
+  const { kubeconfigs = [], olderThanMs = DEFAULT_OLDER_THAN_MS, minAgeMs, ownerTags } = options;
+  const naming = parseNaming(options, LIBRARY_WORDING);
+  const requiredTags = parseRequiredTags(options.requiredTags, naming.cluster, LIBRARY_WORDING);
+  const request = { ...naming, keep: options.keep, olderThanMs, minAgeMs, ownerTags, requiredTags };
   return login.call(options, (signal) =>
     withReferences(kubeconfigs, runtime, signal, async (readRoots) => {
       const inventory = await target.scan(signal);
@@ -154,13 +171,11 @@ async function audit(login: Login, options: AuditOptions): Promise<AuditReport> 
         ...listKubeconfigOptions(toChoices(kubeconfigs), runtime),
         ...listPruneOptions([], olderThanMs),
       ];
-      const part = auditScan(target, new Ownership(inventory, request), {
-        ...request,
-        now,
-        flags: formatTargetFlags(runtime, login.spec),
-        orphans,
-        pruneFlags,
-      });
+      const ownership = new Ownership(inventory, request);
+      const idleness = request.cluster === undefined ? await inspectIdleness(target, ownership, signal) : undefined;
+      const whole = { ...request, now, flags: formatTargetFlags(runtime, login.spec), orphans, pruneFlags, idleness };
+      const part = auditScan(target, ownership, whole);
+      part.actions = await suggestActions({ target, ownership, request: whole, part, signal });
       return assembleAudit([await addQuotas(target, inventory, part, signal)], { now, cluster: request.cluster });
     }),
   );

@@ -43,6 +43,21 @@ export interface SettingSpec {
    * must implement `Provider.survey`.
    */
   every?: string;
+  /** Set this on the one setting whose flag tells `purge` what to empty. Without it, the provider cannot purge. */
+  purges?: PurgeSetting;
+}
+
+export interface PurgeSetting {
+  /** What the flag names, such as "project" or "resource group". */
+  noun: string;
+  /**
+   * - `target`: the whole target. The value is passed to `connect`, and must name the session's `project`.
+   * - `names`: one or more resources by their `location`, in any letter case and with `*` and `?` as wildcards.
+   * - `path`: one resource whose `location` is this path.
+   */
+  takes: 'target' | 'names' | 'path';
+  /** The flag's help text in `purge`. */
+  description: string;
 }
 
 /**
@@ -117,6 +132,10 @@ export interface Session {
    * not name a file or a user.
    */
   address?: Settings;
+  /** The project or subscription that the login has reached. A purge refers to it by its name or by its id. */
+  project?: { id: string; name: string };
+  /** The cloud's services that may hold resources of this target, but that no kind covers. A purge names them. */
+  unsupportedServices?: readonly string[];
   kinds: readonly Kind[];
   /**
    * The services that list machines, networks or their ownership tags, in addition to the services of kinds that have a
@@ -169,6 +188,24 @@ export interface ScanRequest {
   history?: History;
   /** The clusters that the command names, if there are several. */
   clusters?: readonly string[];
+  /**
+   * This is set during a purge, which also deletes resources that no cluster owns. The scan must then read their keep
+   * tags, their users and their `exemption` as carefully as it does for a cluster's resources.
+   */
+  purge?: {
+    /** Returns whether the purge names this `Resource.location`. */
+    covers(location: string): boolean;
+  };
+  /**
+   * This is set if the command deletes the resources that have the user's own tags by their age. For those, and for the
+   * resources that a purge covers, resolve a `doubtful` date if a further read can do that.
+   */
+  needsAges?: boolean;
+  /**
+   * The scan only checks whether what a teardown has planned to delete has become protected or used. No plan is made
+   * from it, so it may reuse an earlier listing that cannot show such a change.
+   */
+  isInterim?: boolean;
 }
 
 /**
@@ -253,6 +290,16 @@ export interface Kind<Data = unknown> {
   inspect?(resource: Resource<Data>, signal: AbortSignal): Promise<Inspection>;
   /** Set this if the scan reports `Resource.idle` for this kind. `prune --unowned` handles only such kinds. */
   reportsIdle?: boolean;
+  /**
+   * Reads facts about idleness that are too expensive for every scan. Only audits call it, for resources that no
+   * cluster claims and that are not running. What it returns takes the place of the scan's own fields.
+   */
+  inspectIdleness?(resource: Resource<Data>, signal: AbortSignal): Promise<IdleFacts>;
+  /**
+   * Matches the keys in `Resource.labels` that the cloud or its tools write by themselves. A resource that has only such
+   * keys counts as untagged.
+   */
+  systemTags?: RegExp;
   /** Lets `repair` write the ownership tag that `Resource.missingMark` reports as missing. */
   mark?: Marker<Data>;
   /** Lets `extend`, `keep` and `unkeep` write and remove their tags on this kind. */
@@ -278,6 +325,8 @@ export interface Kind<Data = unknown> {
   /** How long an accepted deletion may take before it counts as stuck. */
   settleMs?(resource: Resource<Data>): number;
 }
+
+export type IdleFacts = Pick<Resource, 'idleUnlessUsed' | 'idleSince'>;
 
 export interface Inspection {
   /** Evidence that the resource is in use, as in `Purpose.inUse`. */

@@ -57,6 +57,24 @@ export interface Resource<Data = unknown> {
    * is kept, this resource is kept too.
    */
   container?: string;
+  /** For a resource group or a folder: the name or path by which a purge refers to it. */
+  location?: string;
+  /**
+   * The key of the resource group, folder or parent that this resource is directly in. A purge of a `location` covers
+   * whatever is in it, at any depth, and a keep tag on it keeps all of that. The key does not have to be in the scan.
+   * Leave it out for a resource that cannot be in any group or folder.
+   */
+  locatedIn?: string;
+  /**
+   * Set this if a purge must leave the resource alone, because it belongs to the user or another project can use it.
+   * A resource whose `userTags` are `ignored` is left alone too.
+   */
+  exemption?: Exemption;
+  /**
+   * The key of the resource that this one only serves, if no `dies-with` link says so. A purge that selects that
+   * resource deletes this one too.
+   */
+  purgedWith?: string;
   /** Set this if the cloud protects the resource from deletion, for example with a lock or a protected flag. */
   protection?: Protection;
   /**
@@ -70,6 +88,8 @@ export interface Resource<Data = unknown> {
    * that it only borrows.
    */
   host?: string;
+  /** For an attachment that is a cluster's tag: the host's `labels` that it stands for. They are not the user's own tags. */
+  hostLabels?: string[];
   /**
    * Set this if the cloud itself created the resource for the parent that its `dies-with` link points to. It has the
    * same owner as that parent, is deleted or kept with it, and is never deleted directly.
@@ -119,8 +139,26 @@ export interface Resource<Data = unknown> {
   endpoint?: boolean;
   /** For a load balancer: the keys of the machines behind it, or of their ports. */
   backends?: string[];
-  /** If the resource looks unused, the reason why. An audit lists idle resources that no cluster claims. */
+  /**
+   * For a load balancer that a controller created for all of a cluster's Services, and would delete with the last of
+   * them: the keys of those Services' attachments in `Inventory.shares`. Leave it out if anything else is on it.
+   */
+  servesOnly?: string[];
+  /**
+   * If nothing is attached to the resource, the words that say so. If no cluster claims it, an audit lists it as idle,
+   * and `prune --unowned` may delete it. Use `idleUnlessUsed` for anything that is less certain.
+   */
   idle?: string;
+  /**
+   * Set this if the resource does no work of its own, like a network, an image or a stopped server. An audit lists it as
+   * idle unless a resource that is in use depends on it. No command deletes a resource because of this field.
+   */
+  idleUnlessUsed?: Idleness;
+  /**
+   * The latest time at which the resource can have been in use, if it is idle now, in the format of `createdAt`. Leave
+   * it out if the cloud does not record that.
+   */
+  idleSince?: string;
   /**
    * The ownership tag that the resource's creator should have set but did not. If a cluster owns the resource, an audit
    * lists it as a leak, because a teardown by tag would miss it.
@@ -129,6 +167,8 @@ export interface Resource<Data = unknown> {
   /** The tool that probably created the resource, such as `machine-api`. */
   producer?: string;
   usage?: Usage;
+  /** What a price list needs to know besides `kind` and `usage`. */
+  billing?: Billing;
   /** What a cluster's controllers created the resource for. A resource without a purpose is never an orphan. */
   purpose?: Purpose;
   /**
@@ -143,13 +183,13 @@ export interface Resource<Data = unknown> {
  * - `links` must include everything that depends on the resource or would be deleted with it, unless the cloud itself
  *   would refuse the deletion. The deletion is skipped if there is a new link to something outside the plan.
  * - `claims` must include the ownership tags and, for the resource that was asked about, the name patterns.
- * - `name`, `inherits` and `data` count as unchanged if they are left out.
+ * - `kind`, `name`, `locatedIn`, `inherits` and `data` count as unchanged if they are left out.
  */
 export type FreshFacts<Data = unknown> = Pick<
   Resource,
-  'key' | 'claims' | 'links' | 'labels' | 'keepMark' | 'protection' | 'inherits'
+  'key' | 'claims' | 'links' | 'labels' | 'keepMark' | 'protection' | 'inherits' | 'exemption'
 > &
-  Partial<Pick<Resource<Data>, 'name' | 'running' | 'data'>>;
+  Partial<Pick<Resource<Data>, 'kind' | 'name' | 'locatedIn' | 'running' | 'data'>>;
 
 /**
  * Tells `prune` how to check whether a running cluster still needs a resource. A Kubernetes object that mentions the
@@ -260,6 +300,11 @@ export interface Claim {
    */
   onlyIfKnown?: boolean;
   /**
+   * Narrows `onlyIfKnown` for a name that unrelated clusters commonly share, such as a tool's default. The claim then
+   * counts only if the user passes that name with `--alias`.
+   */
+  onlyAsAlias?: boolean;
+  /**
    * The core sets this on claims that come from the user's own tags. Such a claim never takes a resource away from a
    * cluster that an installer has tagged.
    */
@@ -341,6 +386,11 @@ export interface Link {
    * step that has failed. With `precedes`, a resource whose deletion has failed no longer delays the other end.
    */
   optional?: boolean;
+  /**
+   * A prune normally ignores a `keeps` link from a resource's `container`. Set this if the contents must never be deleted
+   * separately, as the parts of a stack must not.
+   */
+  blocksPrune?: boolean;
   /** The link applies only after the provider has thrown `QuirkFound` with this quirk. */
   when?: string;
   /** The link applies only until the provider throws `QuirkFound` with this quirk. */
@@ -376,7 +426,36 @@ export interface Protection {
   remedy: string;
 }
 
-/** How much quota a resource uses. */
+export interface Exemption {
+  /** The words that a report prints after the resource's name, such as "is shared with other projects". */
+  reason: string;
+  /** What the user can do to have the resource purged, if anything. */
+  remedy?: string;
+}
+
+/**
+ * A resource is in use if something that is in use links to it with `uses`, `keeps` or `dies-with`, or is an attachment
+ * in it. It also counts as in use if one of the listings in its `needs` has failed.
+ */
+export interface Idleness {
+  /** What an audit prints if nothing uses the resource, such as "no server was created from it". */
+  evidence: string;
+  /** The keys of further resources that it serves, as a router serves its subnets. It is in use if one of them is. */
+  serves?: string[];
+}
+
+export interface Billing {
+  /** For a machine: its flavor or size, as a price list names it. */
+  flavor?: string;
+  /** How many machines of that flavor the resource stands for. The default is one. */
+  count?: number;
+  /** Set this if the machine has given its cores and memory back, so that the cloud does not charge for them. */
+  isDeallocated?: boolean;
+  /** For storage: its volume type or SKU. */
+  diskType?: string;
+}
+
+/** How much quota or storage a resource uses. */
 export interface Usage {
   cores?: number;
   ramMb?: number;

@@ -1,11 +1,15 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import { CLUSTER_STATES } from '../core/audit/summary.ts';
+import type { AuditPart } from '../core/audit/types.ts';
+import { listWaste, sumWaste } from '../core/audit/waste.ts';
+import type { Cost } from '../core/reports/fields.ts';
+import { PURGE_STATES } from '../core/sweep/purge.ts';
 import { SWEEP_STATES } from '../core/sweep/types.ts';
 import type { TargetPass } from './sweeper.ts';
 
 /** The label is not called `service`, because a ServiceMonitor sets that label itself and would rename ours. */
 const SERVICE_LABEL = 'cloud_service';
-const FAILURE_CAUSES = ['pass', 'gap', 'notice', 'teardown', 'prune'] as const;
+const FAILURE_CAUSES = ['pass', 'gap', 'notice', 'teardown', 'prune', 'purge'] as const;
 
 /** Gauges show each target's latest pass, and counters add up every real one. */
 export class Metrics {
@@ -19,6 +23,11 @@ export class Metrics {
     'state',
   );
   readonly #swept = this.#createGauge('sweep_clusters', 'Clusters by their state in the latest pass.', 'state');
+  readonly #due = this.#createGauge(
+    'sweep_resources',
+    'Resources that are due to be purged, by their state in the latest pass.',
+    'state',
+  );
   readonly #orphans = this.#createGauge(
     'orphans',
     'Orphans of running clusters that still exist after the latest pass.',
@@ -29,8 +38,18 @@ export class Metrics {
     limit: this.#createGauge('quota_limit', 'The limit of a quota. Unlimited quotas are left out.', 'quota', 'region'),
     leaks: this.#createGauge('quota_leaks', 'How much of a quota is used by leaked resources.', 'quota', 'region'),
     orphans: this.#createGauge('quota_orphans', 'How much of a quota is used by orphans.', 'quota', 'region'),
+    unowned: this.#createGauge('quota_unowned', 'How much of a quota is used by idle resources.', 'quota', 'region'),
     freeable: this.#createGauge('quota_freeable', 'How much of a quota can be freed.', 'quota', 'region'),
   };
+  readonly #waste = this.#createGauge('waste_resources', 'Leftovers, orphans and idle resources.', 'kind');
+  readonly #untagged = this.#createGauge('untagged_resources', 'Resources in use that have no cluster and no tag.');
+  readonly #cost = {
+    target: this.#createGauge('monthly_cost', 'What the resources that have a price cost.', 'currency'),
+    waste: this.#createGauge('waste_monthly_cost', 'What the waste that has a price costs.', 'currency'),
+    cluster: this.#createGauge('cluster_monthly_cost', 'What each cluster costs.', 'cluster_id', 'currency'),
+    owner: this.#createGauge('owner_monthly_cost', "What each owner's resources cost.", 'owner', 'currency'),
+  };
+  readonly #unpriced = this.#createGauge('unpriced_resources', 'Resources that lack a price, in whole or in part.');
   readonly #gaps = this.#createGauge('gaps', 'Listings and reads that failed in the latest scan.');
   readonly #overLimit = this.#createGauge('over_limit', '1 if the latest pass was over a limit, and 0 otherwise.');
   readonly #lastPass = this.#createGauge('last_pass_timestamp_seconds', 'When the latest pass ended.');
@@ -46,7 +65,11 @@ export class Metrics {
   );
   readonly #destroyed = this.#createCounter('destroyed_clusters', 'Clusters that were destroyed, and verified.');
   readonly #pruned = this.#createCounter('pruned_orphans', 'Orphans that were deleted, and verified.', 'kind');
-  readonly #failures = this.#createCounter('failures', 'Failed passes, reads, notices, teardowns and prunes.', 'cause');
+  readonly #failures = this.#createCounter(
+    'failures',
+    'Failed passes, reads, notices, teardowns, prunes and purges.',
+    'cause',
+  );
   readonly #requests = this.#createCounter('requests', 'Requests sent to the cloud.', SERVICE_LABEL);
   readonly #throttled = this.#createCounter('throttled_requests', 'Requests that the cloud throttled.', SERVICE_LABEL);
 
@@ -72,12 +95,15 @@ export class Metrics {
       notice: pass.failedNotices,
       teardown: countInState('failed'),
       prune: pass.orphans.filter(({ state }) => state === 'failed').length,
+      purge: pass.resources?.filter(({ state }) => state === 'failed').length ?? 0,
     };
     for (const cause of FAILURE_CAUSES) this.#failures.inc({ target, cause }, counts ? failures[cause] : 0);
     this.#destroyed.inc({ target }, countInState('destroyed'));
     if (!dryRun) this.#passes.inc({ target, outcome });
     for (const { kind } of pass.orphans.filter(({ state }) => state === 'pruned'))
       for (const counter of [this.#pruned, this.#deletions]) counter.inc({ target, kind });
+    for (const { kind, state } of pass.resources ?? [])
+      if (state === 'destroyed') this.#deletions.inc({ target, kind });
     for (const { kind, state } of pass.clusters.flatMap(({ report }) => report?.resources ?? [])) {
       if (state === 'deleted' || state === 'detached') this.#deletions.inc({ target, kind });
     }
@@ -96,11 +122,16 @@ export class Metrics {
       // A target that was not scanned has no figures, which is not the same as zeros.
       if (!pass.audit?.target.reached) continue;
       this.#gaps.set({ target }, pass.gaps.length);
-      this.#overLimit.set({ target }, Number((pass.target.refusal ?? pass.target.pruneRefusal) !== undefined));
+      this.#overLimit.set(
+        { target },
+        Number((pass.target.refusal ?? pass.target.pruneRefusal ?? pass.target.purgeRefusal) !== undefined),
+      );
       for (const state of CLUSTER_STATES) this.#clusters.set({ target, state }, 0);
       for (const state of SWEEP_STATES) this.#swept.set({ target, state }, 0);
       for (const { state } of pass.audit.clusters) this.#clusters.inc({ target, state });
       for (const { state } of pass.clusters) this.#swept.inc({ target, state });
+      for (const state of pass.resources ? PURGE_STATES : []) this.#due.set({ target, state }, 0);
+      for (const { state } of pass.resources ?? []) this.#due.inc({ target, state });
       for (const { kind, producer } of pass.audit.leaks) this.#leaks.inc({ target, kind, producer });
       for (const { name: quota, region, ...amounts } of pass.audit.quotas) {
         for (const [key, gauge] of Object.entries(this.#quota)) {
@@ -108,15 +139,26 @@ export class Metrics {
           if (amount !== undefined) gauge.set({ target, quota, ...(region && { region }) }, amount);
         }
       }
-      // The prune may have found more orphans than the audit, because only the prune reads Kubernetes.
-      const left = [
-        ...pass.audit.orphans,
-        ...pass.orphans.filter(({ state }) => state !== 'pruned' && state !== 'spared'),
-      ];
-      for (const kind of new Map(left.map((orphan) => [orphan.key, orphan.kind])).values())
-        this.#orphans.inc({ target, kind });
+      this.#setWaste(target, pass.audit);
+      for (const { kind } of pass.audit.orphans) this.#orphans.inc({ target, kind });
     }
     return this.#registry.metrics();
+  }
+
+  #setWaste(target: string, audit: AuditPart): void {
+    for (const { kind } of listWaste(audit)) this.#waste.inc({ target, kind });
+    this.#untagged.set({ target }, audit.untagged.length);
+    if (!audit.cost) return;
+    const { currency, unpriced, byOwner } = audit.cost;
+    // What has no price gets no sample, because a sample of 0 would say that it is free.
+    const setCost = (gauge: Gauge, { monthlyCost }: Partial<Cost> = {}, labels: object = {}): void => {
+      if (monthlyCost !== undefined) gauge.set({ target, ...labels, currency }, monthlyCost);
+    };
+    this.#unpriced.set({ target }, unpriced);
+    setCost(this.#cost.target, audit.cost);
+    setCost(this.#cost.waste, sumWaste(audit));
+    for (const { id, cost } of audit.clusters) setCost(this.#cost.cluster, cost, { cluster_id: id });
+    for (const cost of byOwner) setCost(this.#cost.owner, cost, { owner: cost.owner ?? '' });
   }
 
   #createGauge(name: string, help: string, ...labels: string[]): Gauge {

@@ -7,7 +7,7 @@ import { onTestFinished } from 'vitest';
 import { providers } from '../../providers/index.ts';
 import { demos } from '../../simulators/index.ts';
 import type { Io } from '../../src/cli/io.ts';
-import { runCli } from '../../src/cli/program.ts';
+import { runSkippingWaits } from './skip-waits.ts';
 
 /** The built program, for tests that need a real process. `npm test` builds it first. */
 export const MAIN = fileURLToPath(new URL('../../dist/src/main.js', import.meta.url));
@@ -37,7 +37,7 @@ export async function cli(argv: string[], { answer, ...io }: Partial<Io> & { ans
   const stdin = Object.assign(new PassThrough(), { isTTY });
   if (isTTY) stdin.write(`${answer}\n`);
   const home = mkdtempSync(join(tmpdir(), 'cloudreap-home-'));
-  const code = await runCli(argv, {
+  const code = await runSkippingWaits(argv, {
     cwd: tmpdir(),
     signal: new AbortController().signal,
     providers,

@@ -25,7 +25,7 @@ export interface Server extends BaseRecord {
   locked_reason?: Text;
   /** This is empty if the server boots from a volume. */
   image?: { id?: string } | '' | null;
-  flavor?: { vcpus?: number; ram?: number };
+  flavor?: { vcpus?: number; ram?: number; original_name?: string };
   fault?: { message?: string };
   'OS-EXT-STS:task_state'?: Text;
   'os-extended-volumes:volumes_attached'?: { id: string; delete_on_termination?: boolean }[];
@@ -35,8 +35,16 @@ export interface ServerGroup extends BaseRecord {
   members?: string[];
 }
 
-export interface Network extends BaseRecord {
+/** With its DNS integration, Neutron publishes a record `<dns_name>.<dns_domain>` for a port or a floating IP. */
+export interface DnsNamed {
+  dns_name?: Text;
+  dns_domain?: Text;
+}
+
+export interface Network extends BaseRecord, Pick<DnsNamed, 'dns_domain'> {
   subnets?: string[];
+  shared?: boolean;
+  'router:external'?: boolean;
 }
 
 export interface Subnet extends BaseRecord {
@@ -44,6 +52,10 @@ export interface Subnet extends BaseRecord {
   cidr?: string;
   gateway_ip?: Text;
   subnetpool_id?: Text;
+}
+
+export interface SubnetPool extends BaseRecord {
+  shared?: boolean;
 }
 
 export interface Route {
@@ -56,7 +68,7 @@ export interface Router extends BaseRecord {
   external_gateway_info?: { network_id?: string } | null;
 }
 
-export interface Port extends BaseRecord {
+export interface Port extends BaseRecord, DnsNamed {
   network_id: string;
   device_id?: Text;
   device_owner?: Text;
@@ -72,7 +84,7 @@ export interface Trunk extends BaseRecord {
   sub_ports?: { port_id: string }[];
 }
 
-export interface FloatingIp extends BaseRecord {
+export interface FloatingIp extends BaseRecord, DnsNamed {
   floating_ip_address?: string;
   fixed_ip_address?: Text;
   port_id?: Text;
@@ -134,6 +146,8 @@ export interface Stored extends BaseRecord {
 
 export interface Volume extends Stored {
   bootable?: string;
+  encrypted?: boolean;
+  volume_type?: Text;
   snapshot_id?: Text;
   attachments?: { server_id?: Text; device?: Text }[];
   volume_image_metadata?: { image_id?: string } | null;
@@ -149,6 +163,8 @@ export interface Snapshot extends Stored {
 }
 
 export interface Backup extends Snapshot {
+  /** The Swift container that holds its data, if Cinder stores backups there. */
+  container?: Text;
   is_incremental?: boolean;
   has_dependent_backups?: boolean;
   snapshot_id?: Text;
@@ -159,15 +175,31 @@ export interface Backup extends Snapshot {
 export interface Image extends BaseRecord {
   owner?: Text;
   protected?: boolean;
+  visibility?: Text;
+  /** Nova sets these three properties on the snapshot of a server. The mapping is JSON. */
+  image_type?: Text;
+  instance_uuid?: Text;
+  block_device_mapping?: Text;
+  kernel_id?: Text;
+  ramdisk_id?: Text;
+  /** In bytes. */
+  size?: number | null;
 }
 
 export interface Container extends BaseRecord {
   /** Keys are in lower case. */
   metadata: Record<string, string>;
+  /** The entries of its read and write ACLs, separated by commas. */
+  acl?: string;
+  objectCount?: number;
+  bytes?: number;
 }
 
 export interface Share extends Stored {
+  share_network_id?: Text;
+  share_type_name?: Text;
   snapshot_id?: Text;
+  is_public?: boolean;
   /** cloudreap adds this field from the project's resource locks. */
   lockId?: string;
 }
@@ -194,6 +226,22 @@ export interface SecretUser extends Listener {
   secretIds: string[];
 }
 
+export interface RecordSet extends BaseRecord {
+  name: string;
+  zone_id: string;
+  zone_name?: Text;
+  type: string;
+  records?: string[] | null;
+}
+
+export interface ApplicationCredential extends BaseRecord {
+  expires_at?: Text;
+  /** cloudreap sets this on the credential with which it has logged in. */
+  isInUse?: boolean;
+  /** cloudreap sets this if its own login may not delete the credential. */
+  isOutOfReach?: boolean;
+}
+
 /** The record type of each listing. A listing's name is also the scope that is reported when it fails. */
 export interface Records {
   server: Server;
@@ -201,7 +249,7 @@ export interface Records {
   'availability-zone': BaseRecord;
   network: Network;
   subnet: Subnet;
-  'subnet-pool': BaseRecord;
+  'subnet-pool': SubnetPool;
   router: Router;
   port: Port;
   trunk: Trunk;
@@ -222,6 +270,11 @@ export interface Records {
   secret: Secret;
   'secret-container': SecretContainer;
   'secret-user': SecretUser;
+  /** A zone that is shared can have other projects' records, which this project's listing lacks. */
+  'dns-zone': BaseRecord & { shared?: boolean };
+  'dns-record': RecordSet;
+  'application-credential': ApplicationCredential;
+  'key-pair': BaseRecord;
 }
 
 export type Scope = keyof Records;

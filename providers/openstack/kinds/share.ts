@@ -1,4 +1,5 @@
-import { quoteArgument, type Resource } from 'cloudreap/plugin';
+import { type IdleFacts, isRecord, quoteArgument, type Resource } from 'cloudreap/plugin';
+import type { Api } from '../client/api.ts';
 import type { Share } from '../client/records.ts';
 import { isAtLeast } from '../client/versions.ts';
 import { readClaims } from '../marks/claims.ts';
@@ -39,6 +40,7 @@ export const share: OpenStackKind<LastRead> = {
       describe: (fresh) => readFreshFacts('share', fresh, readClaims('share', fresh)),
     }),
     labeller: createMetadataLabeller(api, STORE.plural),
+    inspectIdleness: ({ id }, signal) => inspectAccess(api, id, signal),
   }),
 };
 
@@ -52,18 +54,32 @@ async function list({ api, cloud, signal }: Scan): Promise<Share[]> {
   return shares.map((record) => ({ ...record, lockId: lockIds.get(record.id) }));
 }
 
+/** Manila does not record mounts, but nothing can mount a share that has no access rule. */
+async function inspectAccess(api: Api, id: string, signal: AbortSignal): Promise<IdleFacts> {
+  // Before microversion 2.45, only a POST request lists the rules, and an audit sends none.
+  if (!isAtLeast((await api.endpoint(signal)).microversion, '2.45')) return {};
+  const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json.access_list);
+  const { json } = await api.call({ path: '/share-access-rules', query: { share_id: id }, expect }, signal);
+  const hasRules = (json as { access_list: unknown[] }).access_list.length > 0;
+  return hasRules ? {} : { idleUnlessUsed: { evidence: 'it has no access rule, so nothing can mount it' } };
+}
+
 function describe(record: Share): Resource<LastRead> {
   const facts = readCommonFacts('share', record);
   const remedy = `remove the lock with \`openstack share lock delete ${quoteArgument(record.lockId ?? '')}\``;
   return {
     ...facts,
     claims: readClaims('share', record),
-    links: linkTo('precedes', 'share-snapshot', [record.snapshot_id]),
+    links: [
+      ...linkTo('precedes', 'share-snapshot', [record.snapshot_id]),
+      ...linkTo('uses', 'share-network', [record.share_network_id]),
+    ],
     needs: requireListings({ 'share-snapshot': true }),
     protection: record.lockId ? { reason: 'is locked', remedy } : undefined,
     holdsData: true,
     handles: record.name ? [`share ${record.name}`] : undefined,
     usage: { diskGb: record.size },
+    billing: { diskType: record.share_type_name ?? undefined },
     purpose: describePersistentVolume(record),
     data: {},
   };

@@ -68,6 +68,17 @@ function describePurpose({ name }: Entity, { uuids, managedBy, vmx }: Machine): 
   return { type: 'machine', names: uuids, inUse: managedBy && `is managed by ${managedBy}`, renamed };
 }
 
+/** Returns what a purge has to know about a VM or template that no cluster claims. */
+function describeForPurge(machine: Machine): Pick<Resource, 'holdsData' | 'exemption'> {
+  const { isTemplate, managedBy, disks = [] } = machine;
+  // A template may be the only copy of its disks. A VM's further disks are deleted with it, and only one is its root.
+  const holdsData = isTemplate || disks.filter((disk) => isOwnDisk(machine, disk)).length > 1;
+  return {
+    holdsData: holdsData || undefined,
+    exemption: managedBy ? { reason: `is managed by ${managedBy}`, remedy: 'delete it with that product' } : undefined,
+  };
+}
+
 /** `nodeHint` is set if the VM is probably a node whose producer does not tag its VMs. */
 function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint?: Claim): Resource<EntityData> {
   const claims = readVmClaims(listings, entity);
@@ -80,6 +91,7 @@ function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint
   const diskGb = Math.round(diskKb / 2 ** 20);
   return {
     ...readEntityFacts(listings, entity),
+    ...(listings.isPurge && !claims.length && describeForPurge(machine)),
     kind: isTemplate ? 'template' : 'vm',
     claims: nodeHint ? [...claims, nodeHint] : claims,
     needs: [listings.vcenter.scope('tags')],
@@ -92,6 +104,8 @@ function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint
     running: powerState === 'poweredOn',
     urgent: isControlPlane,
     idle: !isTemplate && powerState === 'poweredOff' && !machine.managedBy ? 'it is powered off' : undefined,
+    idleUnlessUsed: powerState === 'suspended' && !machine.managedBy ? { evidence: 'it is suspended' } : undefined,
+    userTags: isSystem && !claims.length ? 'ignored' : undefined,
     missingMark: onlyByName && !nodeHint && listings.tagging ? "the cluster's tag" : undefined,
     producer,
     purpose: isImage ? undefined : describePurpose(entity, machine),
@@ -115,7 +129,8 @@ async function reread(seen: EntityData, cascade: boolean): Promise<FreshFacts<En
   );
   const links = [...facts.links, ...disks];
   const running = machine.powerState === 'poweredOn';
-  return [{ ...facts, links, running, protection: findProtection(machine), data: { ...seen, machine } }];
+  const kind = machine.isTemplate ? 'template' : 'vm';
+  return [{ ...facts, kind, links, running, protection: findProtection(machine), data: { ...seen, machine } }];
 }
 
 /** Powers the VM off, then re-reads and checks it. It returns undefined if the VM has been deleted. */
@@ -160,6 +175,9 @@ export const vm: VsphereKind<EntityData> = {
     reportsIdle: true,
     inspect: async ({ data }, signal) => ({
       poweredOffAt: await readPowerOffTime(data.vcenter.soap, data.ref, signal),
+    }),
+    inspectIdleness: async ({ data }, signal) => ({
+      idleSince: await readPowerOffTime(data.vcenter.soap, data.ref, signal),
     }),
     mark: CLUSTER_TAG,
     labeller: ATTRIBUTES,

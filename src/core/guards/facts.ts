@@ -6,6 +6,8 @@ import type { FirstSeen, SweepMark } from '../sweep/types.ts';
 export interface Liveness {
   /** Why each cluster is wanted, by its id in lower case. */
   wanted: ReadonlyMap<string, string>;
+  /** The ids in `wanted` that no source lists, and that are there only because they may have been moved. */
+  possiblyMoved?: ReadonlySet<string>;
   /** One sentence for each source that could not be read. */
   errors: readonly string[];
 }
@@ -37,6 +39,8 @@ export interface Memory {
   marks: ReadonlyMap<string, SweepMark>;
   firstSeen: ReadonlyMap<string, FirstSeen>;
   clusters: ReadonlyMap<string, RememberedCluster>;
+  /** When each resource that no cluster owns got its deletion notice. This map is keyed by the notice's id. */
+  purges?: ReadonlyMap<string, string>;
   /** How long the sweep honours an extension after it first saw it. This comes from the config, and is not stored. */
   maxExtensionMs?: number;
 }

@@ -14,9 +14,9 @@ import type { Ownership } from '../ownership/ownership.ts';
 import { option, phrase } from '../phrase.ts';
 import { sortTopologically } from '../plan/graph.ts';
 import { type Cause, describeGap, type Block } from '../plan/blocks.ts';
-import { buildSteps, type StepOptions } from '../plan/order.ts';
+import { buildSteps, putPartsFirst, type StepOptions } from '../plan/order.ts';
 import type { Picked, Plan } from '../plan/plan.ts';
-import { type Step, indexStepsByResource } from '../plan/step.ts';
+import { indexStepsByResource } from '../plan/step.ts';
 import { BY_HAND, type Finding, isAttachment, isData, type Selection } from './orphans.ts';
 import { type References, keptBecause } from './references.ts';
 import { addStampSteps, addTagSteps, type Tagging } from './resume.ts';
@@ -57,6 +57,8 @@ export interface PrunePlan extends Plan {
   /** The resources that pass every test for an orphan, but are only reported and not deleted. */
   reported: ReadonlySet<Resource>;
   references: References;
+  /** What the plan was made from, so that a part of it can be planned without reading anything again. */
+  facts: PruneFacts;
   /** The failed listings, from both the cloud and Kubernetes. */
   gaps: Gap[];
   /** Notes about the resources that were not judged, because they may belong to another cluster. */
@@ -99,7 +101,13 @@ export function planPrune(ownership: Ownership, policy: PrunePolicy, facts: Prun
   }
   const picked = { noun: 'an orphan', evidence: orphans };
   const plan = { cluster: policy.cluster ?? '', ownership, blocks, picked, findings, reported, tagging: facts.tagging };
-  return { ...plan, ...orderPrune(plan, removals, facts), references: facts.references, gaps: [...gaps.values()] };
+  return {
+    ...plan,
+    ...orderPrune(plan, removals, facts),
+    references: facts.references,
+    facts,
+    gaps: [...gaps.values()],
+  };
 }
 
 /** Builds the ordered steps for these removals. It is called again if the cloud turns out to need a different order. */
@@ -111,11 +119,7 @@ export function orderPrune(
   const removals = buildSteps(ownership, toRemove, options);
   const stamped = addStampSteps(removals, findings);
   const all = tagging ? addTagSteps(ownership.inventory, stamped, findings, tagging) : stamped;
-  const byId = new Map(all.map((step): [string, Step] => [step.id, step]));
-  for (const { id, action, resource } of all) {
-    const parent = action === 'remove' && resource.purpose?.goesFirst && byId.get(resource.purpose.partOf ?? '');
-    if (parent && !parent.after.includes(id)) parent.after.push(id);
-  }
+  putPartsFirst(all);
   // The sort drops the steps of a cycle. They are added back, so that the report lists them as left.
   const steps = [...new Set([...sortTopologically(all), ...all])];
   return { steps, removals: indexStepsByResource(steps) };
@@ -280,7 +284,8 @@ function keepWhatIsNeeded(
   findings: ReadonlyMap<Resource, Finding>,
   isWanted: (resource: Resource) => boolean,
 ): void {
-  const children = indexChildren(ownership, removals);
+  if (!removals.size) return;
+  const children = indexChildren(ownership);
   const groups = groupBy([...removals], (resource) => findings.get(resource));
   let previousSize = -1;
   while (previousSize !== removals.size) {
@@ -305,13 +310,17 @@ function keepWhatIsNeeded(
   }
 }
 
-/** Maps each resource in `removals` to the resources whose owner is known through it. */
-function indexChildren(ownership: Ownership, removals: ReadonlySet<Resource>): Map<Resource, Resource[]> {
+/** An audit plans a prune for each cluster, and must not walk the whole scan each time. */
+const childrenByOwnership = new WeakMap<Ownership, Map<Resource, Resource[]>>();
+
+/** Maps each resource to the resources whose owner is known through it. */
+function indexChildren(ownership: Ownership): Map<Resource, Resource[]> {
+  const known = childrenByOwnership.get(ownership);
+  if (known) return known;
   const children = new Map<Resource, Resource[]>();
-  if (!removals.size) return children;
   for (const resource of ownership.inventory.resources())
-    for (const parent of listOwnerEvidence(ownership, resource))
-      if (removals.has(parent)) append(children, parent, resource);
+    for (const parent of listOwnerEvidence(ownership, resource)) append(children, parent, resource);
+  childrenByOwnership.set(ownership, children);
   return children;
 }
 
@@ -334,7 +343,7 @@ function findBlocker(
   const blocks = ({ from, link }: Edge): boolean => {
     if (removals.has(from) || link.relation === 'precedes' || from.key === resource.host) return false;
     // A managed resource group has `keeps` links to its contents only to stop a teardown from deleting them one by one.
-    if (link.relation === 'keeps' && from.key === resource.container) return false;
+    if (link.relation === 'keeps' && from.key === resource.container && !link.blocksPrune) return false;
     // The part's parent is an orphan too, and is kept only because `--kind` excludes it.
     if (link.sameCluster && from.key === resource.purpose?.partOf) return false;
     // A child that the cloud created for several parents survives with the other parents, so it does not block this

@@ -1,6 +1,6 @@
 // The report of every operation. The engine builds it, and report/ has one renderer for each format.
 import { z } from 'zod';
-import { coverage, gap, resource, standing, target, texts, time } from './fields.ts';
+import { cost, coverage, gap, resource, standing, target, texts, time } from './fields.ts';
 
 /**
  * One resource in a report. Besides deleting and detaching, an operation can write a tag. `tagged` means that a fresh
@@ -24,6 +24,7 @@ export const groupReportSchema = z.object({
     'planned',
     'destroyed',
     'pruned',
+    'purged',
     'repaired',
     'done',
     'unchanged',
@@ -40,12 +41,20 @@ export const groupReportSchema = z.object({
   ...standing.partial().shape,
   kept: z.string().optional().describe('Why no sweep deletes the cluster'),
   notBefore: time.optional().describe('No sweep deletes the cluster before this time'),
+  cost: cost.optional().describe('With a price list: what the resources that are deleted cost'),
   resources: z.array(entrySchema),
 });
 
 export const passedOverSchema = standing.extend({ id: z.string(), reason: z.string() });
 
+export const purgedScopeSchema = z.object({
+  type: z.string().describe('project, resource group or VM folder'),
+  names: texts.describe('The name of the project, or the names, patterns or path that were given'),
+  unsupportedServices: texts.describe("The services in the cloud's catalog that cloudreap cannot empty"),
+});
+
 export const reportSchema = groupReportSchema.extend({
+  scope: purgedScopeSchema.optional().describe('What a purge empties'),
   clusters: z.array(groupReportSchema).optional().describe("Each cluster's own plan or result"),
   passedOver: z.array(passedOverSchema).optional().describe('The clusters that match a pattern but were skipped'),
 });

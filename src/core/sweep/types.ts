@@ -1,6 +1,7 @@
 import type { ClusterState } from '../audit/summary.ts';
 import type { KeepPolicy } from '../keep.ts';
 import type { PruneRules } from './prune.ts';
+import type { PurgeRules } from './purge.ts';
 
 export interface SweepLimits {
   clusters: number;
@@ -19,21 +20,26 @@ export interface SweepPolicy extends KeepPolicy {
   maxExtensionMs?: number;
   timeoutMs: number;
   dueIfUnknownToHive: boolean;
+  /** Like `dueIfUnknownToHive`, but only for the clusters that Cluster API manages. */
+  dueIfUnknown?: boolean;
   deleteRetained?: boolean;
   limits: SweepLimits;
   prune?: PruneRules;
+  purge?: PurgeRules;
   /** The tag keys whose value is a cluster id. */
   marks?: readonly string[];
   /** The tag keys whose value names the cluster's owner. */
   ownerTags?: readonly string[];
 }
 
-/** The Kubernetes cluster that answered for a Hive source. */
+/** The Kubernetes cluster that answered for a Hive or Cluster API source. */
 export interface Hub {
   /** The source, as the config writes it. */
   source: string;
   server: string;
   uid?: string;
+  /** What messages call it, if not "hub". This is not stored. */
+  title?: string;
 }
 
 /** A deletion notice: the stored record that a due cluster has been announced. Times are ISO 8601. */
@@ -54,6 +60,14 @@ export interface SweepMark {
   announced?: string;
 }
 
+/** A cluster that has a deletion notice, but that a pass could not check. The next pass that can may destroy it. */
+export interface PendingDeletion {
+  target: string;
+  id: string;
+  markedAt: string;
+  destroyAfter: string;
+}
+
 /** When a sweep first saw a cluster whose age the cloud does not report reliably. */
 export interface FirstSeen {
   cluster: string;
@@ -68,7 +82,7 @@ export interface FirstSeen {
   reused?: boolean;
 }
 
-export type DueRule = 'ttl' | 'expired' | 'no-servers' | 'unknown-to-hive';
+export type DueRule = 'ttl' | 'expired' | 'no-servers' | 'unknown-to-hive' | 'unknown-to-cluster-api';
 
 /**
  * - `unknown`: the cluster cannot be judged, for example because of a failed listing, an unreadable live source, an

@@ -1,27 +1,33 @@
 // Renders an audit for a terminal.
 import { byCluster } from '../../core/audit/report.ts';
-import type { AuditedResource, AuditReport, Change, Leak, Orphan } from '../../core/audit/types.ts';
-import { pluralize, toSentence } from '../../core/words.ts';
-import { groupBy } from '../../plugin/index.ts';
+import type { AuditReport, Change, IdleResource, Leak, Orphan } from '../../core/audit/types.ts';
+import type { Price } from '../../core/cost/prices.ts';
+import { sumCosts } from '../../core/cost/total.ts';
+import { pluralize } from '../../core/words.ts';
+import { formatCostCell } from '../cost.ts';
 import { layOut, type Layout, type Part, section, type TextTable } from '../layout.ts';
 import { buildAuditTables } from '../rows.ts';
 import { compareByKindAndName, renderFailedListings, tabulate } from '../text-parts.ts';
 import {
   formatAge,
-  formatBlock,
   formatKindCounts,
   formatNotes,
+  formatProtection,
   formatScanned,
   formatSize,
-  formatSomeNames,
   formatUsage,
   MAYBE_INSTALLING,
   selectRelevantQuotas,
 } from '../wording.ts';
+import { describeAction } from './action-words.ts';
+import { buildWasteTables, formatIdleTime, listWasteSentences, sortByWaste } from './waste-tables.ts';
 import { formatAuditSummary, formatAuditTitle } from './words.ts';
 
 /** Without `--verbose`, a quota is shown only if this much of it is used, or if some of it can be freed. */
 const HIGH_QUOTA_USE = 0.8;
+
+/** Without `--verbose`, the list of what to do is cut after this many entries. */
+const MAX_ACTIONS = 20;
 
 const LEAK_HEADINGS: Readonly<Record<Leak['type'], string>> = {
   remains: 'Leftovers of deleted clusters',
@@ -31,13 +37,19 @@ const LEAK_HEADINGS: Readonly<Record<Leak['type'], string>> = {
 
 /** What every section needs to know. */
 interface View extends Layout {
+  /** It is absent without a price list. */
+  currency?: string;
   /** Gives an entry's target, or nothing if the audit has only one. An empty column is not printed. */
   formatTarget(entry: { target: string }): string;
 }
 
 export function renderAuditText(report: AuditReport, layout: Layout = {}): string {
   const { targets, leaks } = report;
-  const view: View = { ...layout, formatTarget: ({ target }) => (targets.length > 1 ? target : '') };
+  const view: View = {
+    ...layout,
+    currency: report.cost?.currency,
+    formatTarget: ({ target }) => (targets.length > 1 ? target : ''),
+  };
   const tables = buildAuditTables(report);
   const renderEachCluster = <Item extends Leak | Orphan>(
     items: readonly Item[],
@@ -60,15 +72,20 @@ export function renderAuditText(report: AuditReport, layout: Layout = {}): strin
     ),
     ...section('Idle resources that belong to no cluster', report.unowned, (idle) => [
       tabulateIdle(idle, view),
-      '  To review those of one kind for deletion, use prune --unowned --kind KIND --dry-run.',
+      ...adviseOnIdle(idle),
     ]),
+    ...Object.values(buildWasteTables(report)).flatMap((table) =>
+      section(table.title, table.rows, () => ({ ...table, clips: 'Name' })),
+    ),
     ...renderChanges(report, view),
     ...renderQuotas(report, view),
     ...(tables.totals.rows.length ? ['', 'Totals:', { ...tables.totals, isComplete: true }] : []),
+    ...renderActions(report, view),
     ...renderFailedListings(report.gaps, targets.length > 1),
     '',
     ...(layout.verbose ? renderScanned(report) : []),
     ...formatNotes(report.notes),
+    ...listWasteSentences(report),
     formatAuditSummary(report),
   ];
   return layOut(parts, layout);
@@ -80,10 +97,23 @@ function formatClusterHeading(first: Leak | Orphan, view: View): string {
 }
 
 function renderClusters({ clusters }: AuditReport, view: View): Part[] {
-  const head = ['Target', 'Cluster', 'State', 'Age', 'Resources', 'Leaks', 'Orphans', 'Note'];
+  const head = [
+    'Target',
+    'Cluster',
+    'State',
+    'Age',
+    'Resources',
+    'Leaks',
+    'Orphans',
+    'Per month',
+    'Owner',
+    'Protection',
+    'Note',
+  ];
   const rows = clusters.map((cluster) => {
     const notes = [
       cluster.blocked && 'a dry run shows what blocks its teardown',
+      cluster.protection?.type === 'keep' && 'kept resources are not counted as leaks or orphans',
       cluster.maybeInstalling && MAYBE_INSTALLING,
       view.verbose && formatKindCounts(cluster.counts),
       view.verbose && formatUsage(cluster.usage),
@@ -94,6 +124,9 @@ function renderClusters({ clusters }: AuditReport, view: View): Part[] {
       cluster.state,
       formatAge(cluster.ageSeconds),
       ...[cluster.total, cluster.leaks, cluster.orphans].map(String),
+      formatCostCell(cluster.cost),
+      cluster.owner ?? '',
+      formatProtection(cluster.protection),
       notes.filter(Boolean).join('; '),
     ];
   });
@@ -106,32 +139,13 @@ function renderLeaks(leaks: readonly Leak[], view: View): Part[] {
     getGroupKey: ({ producer, missingMark }) => `${producer} ${missingMark}`,
     after: {
       Age: ({ ageSeconds }) => formatAge(ageSeconds),
+      'Per month': ({ leftover }, group) => (leftover ? formatGroupCost(group, view) : ''),
       'Created by': ({ producer, type }) => (view.verbose || type === 'missing-mark' ? producer : ''),
       Missing: ({ missingMark = '', type }) => (type === 'missing-mark' ? missingMark : ''),
       Evidence: ({ evidence, type }) => (view.verbose || type !== 'missing-mark' ? (evidence[0] ?? '') : ''),
     },
   });
-  // A suspected resource's remedy only repeats the flag that its command already has.
-  const kept = leaks.filter(({ reason, command }) => reason !== undefined || command === undefined);
-  const blocks = new Set(kept.flatMap((leak) => formatBlock(leak) ?? []));
-  const commands = [...groupBy(leaks, ({ command }) => command).values()].flatMap((group): Part[] => {
-    const { command, caution } = group[0] as Leak;
-    const warnings = caution ? [`    ${command ? 'Warning: ' : ''}${toSentence(caution)}`] : [];
-    return command ? [...warnings, `    ${describePurpose(group)}, run:`, { command: `      ${command}` }] : warnings;
-  });
-  return [
-    { ...table, indent: 4 },
-    ...[...blocks].map((block) => `    Some of them would be kept. ${block}`),
-    ...commands,
-  ];
-}
-
-/** Says what the command of these leaks does. */
-function describePurpose(leaks: readonly Leak[]): string {
-  const { type, command } = leaks[0] as Leak;
-  if (command?.startsWith('cloudreap repair')) return 'To add the missing tags';
-  if (type === 'suspected') return `To destroy the cluster, including ${formatSomeNames(leaks, 1)}`;
-  return 'To destroy the cluster, including these resources';
+  return [{ ...table, indent: 4 }];
 }
 
 function renderOrphans(orphans: readonly Orphan[], view: View): Part[] {
@@ -139,27 +153,56 @@ function renderOrphans(orphans: readonly Orphan[], view: View): Part[] {
     getGroupKey: ({ reason = '' }) => reason,
     after: {
       Age: ({ ageSeconds }) => formatAge(ageSeconds),
+      'Per month': (_first, group) => formatGroupCost(group, view),
       Evidence: ({ evidence, reason }, group) => [evidence[0], reason].filter(Boolean).join('; ') + formatSize(group),
     },
   });
-  const commands = [...new Set(orphans.flatMap(({ command }) => command ?? []))];
-  return [
-    { ...table, indent: 4 },
-    ...(commands.length ? ['    To delete them and keep the cluster, run:'] : []),
-    ...commands.map((command) => ({ command: `      ${command}` })),
-  ];
+  return [{ ...table, indent: 4 }];
 }
 
-function tabulateIdle(resources: readonly AuditedResource[], view: View): TextTable {
-  const rows = resources.map((one) => [
+function formatGroupCost(group: readonly Price[], { currency }: View): string {
+  return currency === undefined ? '' : formatCostCell(sumCosts(currency, group));
+}
+
+function adviseOnIdle(resources: readonly IdleResource[]): string[] {
+  return resources.some(({ reportOnly }) => reportOnly) ? ['  A prune does not delete those with a *.'] : [];
+}
+
+function renderActions({ actions, targets }: AuditReport, { verbose }: View): Part[] {
+  const shown = verbose ? actions : actions.slice(0, MAX_ACTIONS);
+  const entries = shown.flatMap((action, index): Part[] => {
+    const { title, stake, change, verdict, warnings } = describeAction(action, targets.length > 1);
+    const lines = [stake && `At stake: ${stake}.`, `${change} ${verdict}`.trim(), ...warnings].filter(Boolean);
+    return [
+      `  ${index + 1}. ${title}`,
+      ...lines.map((line) => `     ${line}`),
+      ...(action.command ? [{ command: `       ${action.command}` }] : []),
+    ];
+  });
+  const more = actions.length - shown.length;
+  return section('What to do', actions, () => [
+    ...entries,
+    ...(more ? [`  And ${more} more. Use --verbose to list them.`] : []),
+  ]);
+}
+
+function tabulateIdle(resources: readonly IdleResource[], view: View): TextTable {
+  const rows = sortByWaste(resources).map((one) => [
     view.formatTarget(one),
-    one.kind,
+    one.reportOnly ? `${one.kind}*` : one.kind,
     one.name || one.id,
     formatAge(one.ageSeconds),
+    formatIdleTime(one),
+    one.owner ?? '',
+    formatCostCell(one, view.currency),
     formatUsage(one.usage),
     one.evidence.join('; '),
   ]);
-  return { head: ['Target', 'Kind', 'Name', 'Age', 'Uses', 'Evidence'], rows, clips: 'Name' };
+  return {
+    head: ['Target', 'Kind', 'Name', 'Age', 'Idle', 'Owner', 'Per month', 'Uses', 'Evidence'],
+    rows,
+    clips: 'Name',
+  };
 }
 
 function renderChanges({ comparison }: AuditReport, view: View): Part[] {

@@ -1,6 +1,7 @@
 // Renders a plan or a result for a terminal. A plan lists everything that a person approves. A result gives the totals,
 // and then only what differs from the plan or needs a decision.
 import { sumData } from '../../core/plan/data.ts';
+import { splitReport } from '../../core/reports/combine.ts';
 import type { Report } from '../../core/reports/model.ts';
 import { pluralize } from '../../core/words.ts';
 import { layOut, type Layout, type Part, section } from '../layout.ts';
@@ -16,7 +17,7 @@ import {
   renderTagChanges,
   tabulateDeletions,
 } from './sections.ts';
-import { describeStakes, formatDataAtStake } from './stakes.ts';
+import { describeSaving, describeStakes, formatDataAtStake } from './stakes.ts';
 import { findWords, formatSummary, formatTitle } from './words.ts';
 
 const SCREEN_LINES = 24;
@@ -37,7 +38,7 @@ function listParts(report: Report, layout: Layout): Part[] {
     formatTitle(report),
     ...describeStakes(report),
     ...renderTotals(report),
-    ...(report.clusters?.flatMap((part) => renderCluster(part, layout)) ?? renderResources(report, layout)),
+    ...(report.clusters ? renderGroups(report, layout) : renderResources(report, layout)),
     // The list of clusters follows the resources and is never shortened, because it is what a person approves.
     ...section('Clusters', rows, () => ({ head, rows, isComplete: true })),
     ...renderFailedListings(report.gaps),
@@ -60,12 +61,16 @@ function renderTotals(report: Report): string[] {
   return [
     `Deleted ${pluralize(deleted.length, 'resource')}: ${countKinds(deleted)}.`,
     ...(data.count ? [`Data that was deleted: ${formatDataAtStake(data)}.`] : []),
+    ...describeSaving(report),
   ];
 }
 
-function renderCluster(report: Report, layout: Layout): Part[] {
-  const parts = renderResources(report, layout);
-  return parts.length ? ['', `== Cluster ${report.cluster} ==`, ...parts] : [];
+function renderGroups(report: Report, layout: Layout): Part[] {
+  return splitReport(report).flatMap((group) => {
+    const parts = renderResources(group, layout);
+    if (!parts.length || !report.clusters?.length) return parts;
+    return ['', `== ${group.cluster ? `Cluster ${group.cluster}` : 'Resources of no cluster'} ==`, ...parts];
+  });
 }
 
 function renderResources(report: Report, layout: Layout): Part[] {

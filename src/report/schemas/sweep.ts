@@ -1,8 +1,9 @@
 // The schema of the JSON that `sweep` prints.
 import { z } from 'zod';
-import { count, gap, reference, texts, time } from '../../core/reports/fields.ts';
+import { cost, count, gap, reference, texts, time } from '../../core/reports/fields.ts';
 import { planSchema } from '../../core/reports/released.ts';
 import { ORPHAN_STATES } from '../../core/sweep/prune.ts';
+import { PURGE_STATES } from '../../core/sweep/purge.ts';
 import { SWEEP_STATES } from '../../core/sweep/types.ts';
 
 const conclusion = {
@@ -21,6 +22,7 @@ const target = z.object({
   ),
   refusal: z.string().optional().describe('The limit that the pass is over'),
   pruneRefusal: z.string().optional().describe("The limits that some clusters' orphans are over"),
+  purgeRefusal: z.string().optional().describe('The limit that the purge is over'),
   lastSuccessAt: time.optional(),
 });
 
@@ -29,7 +31,7 @@ const cluster = z.object({
   id: z.string(),
   state: z.enum(SWEEP_STATES),
   reason: z.string().describe('Why it is due, or why it is not'),
-  rule: z.enum(['ttl', 'expired', 'no-servers', 'unknown-to-hive']).optional(),
+  rule: z.enum(['ttl', 'expired', 'no-servers', 'unknown-to-hive', 'unknown-to-cluster-api']).optional(),
   obstacle: z
     .string()
     .optional()
@@ -49,6 +51,7 @@ const cluster = z.object({
     })
     .optional()
     .describe('The volumes, shares and other data that its teardown deletes'),
+  cost: cost.optional().describe('With a price list: what the resources that its teardown deletes cost'),
   command: z.string().optional().describe('The command line that postpones it'),
   report: planSchema.omit({ tags: true }).optional().describe('The result of its teardown, or in a dry run the plan'),
 });
@@ -58,10 +61,19 @@ const orphan = z.object({
   cluster: z.string(),
   ...reference,
   evidence: texts,
+  cost: cost.optional(),
   state: z.enum(ORPHAN_STATES),
   reason: z.string().optional().describe('Why it was not deleted'),
   pruneAfter: time.optional().describe('The earliest time at which a pass may delete it'),
 });
+
+const resource = orphan
+  .pick({ target: true, key: true, kind: true, id: true, name: true, evidence: true, reason: true })
+  .extend({
+    state: z.enum(PURGE_STATES),
+    holdsData: z.boolean().optional(),
+    destroyAfter: time.optional().describe('The earliest time at which a pass may delete it'),
+  });
 
 export const sweepSchema = z
   .object({
@@ -72,7 +84,12 @@ export const sweepSchema = z
     ...conclusion,
     targets: z.array(target),
     clusters: z.array(cluster),
+    pending: z
+      .array(z.object({ target: z.string(), id: z.string(), markedAt: time, destroyAfter: time }))
+      .optional()
+      .describe('The clusters that have a deletion notice but could not be checked. A later pass may destroy them'),
     orphans: z.array(orphan),
+    resources: z.array(resource).optional().describe('With a purge block: the due resources that no cluster owns'),
     gaps: z.array(gap.extend({ target: z.string() })),
     warnings: texts,
   })

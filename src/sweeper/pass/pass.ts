@@ -1,5 +1,5 @@
 // One pass of a sweep over one target. It scans, decides which clusters are due, checks the limits, announces or
-// destroys those clusters, prunes, and saves its state. The decisions themselves are made in core/sweep.
+// destroys those clusters, prunes, purges, and saves its state. The decisions themselves are made in core/sweep.
 import { checkClock } from '../../core/guards/guards.ts';
 import { checkLimits } from '../../core/guards/limits.ts';
 import { rememberClusters } from '../../core/guards/memory.ts';
@@ -11,6 +11,7 @@ import { describeForOwner } from '../../core/sweep/owner.ts';
 import { decideSweep, type Decision, type Due, type Situation } from '../../core/sweep/policy.ts';
 import { concludeTarget, describeDecision, findObstacle, type TargetSweep } from '../../core/sweep/result.ts';
 import { findUnmatchedPatterns } from '../../core/sweep/rules.ts';
+import { listPending } from '../../core/sweep/schedule.ts';
 import { addTrendPoint } from '../../core/sweep/trend.ts';
 import type { SweepPolicy } from '../../core/sweep/types.ts';
 import { findMarkedElsewhere } from '../../core/sweep/whole-target.ts';
@@ -34,6 +35,7 @@ import {
 } from './actions.ts';
 import type { JudgedScan, SweepOptions, SweepPorts } from './ports.ts';
 import { pruneInPass } from './prune.ts';
+import { purgeInPass } from './purge.ts';
 import { planDue, runTeardown } from './teardown.ts';
 
 export interface SweepRequest {
@@ -90,6 +92,7 @@ export async function sweepTarget(
   }
   reading.end();
   if (!options.dryRun) await finishPass(pass).catch(fail);
+  result.pending = listPending(request.name, sweepState.marks.values(), result.clusters, request.sweep.graceMs);
   result.trend = sweepState.trend;
   result.warnings.unshift(...sweepState.warnings);
   result.target.errors = [...new Set(result.target.errors)];
@@ -115,14 +118,23 @@ async function sweepConnected(pass: Pass, target: Target, reading: AbortSignal):
   const { situation, decisions, outside } = await decide(pass, { target, ownership, sources }, now, reading);
   const scan = { target, ownership, sources, outside };
   const due = recordDecisions(pass, target, ownership, decisions);
+  result.warnings.push(...warnOfPossibleMoves(decisions, outside));
   const refused = applyLimits(pass, situation, due);
   const areLiveSourcesRead = !outside.live.errors.length;
   try {
-    if (options.dryRun) await preview(scan, due, policy);
-    else await act(pass, scan, { decisions, due, refused, scannedAt: now, areLiveSourcesRead });
+    if (options.dryRun) {
+      await preview(scan, due, policy);
+      // A dry run saves nothing. This only keeps the notices that a real pass would drop out of the report.
+      updateMarks(sweepState, inventory, decisions);
+    } else {
+      await act(pass, scan, { decisions, due, refused, scannedAt: now, areLiveSourcesRead });
+    }
     // An unreadable live source or a wrong clock stops pruning, just as it stops teardowns.
     if (policy.prune && areLiveSourcesRead && !checkClock(target)) await pruneInPass(pass, scan, policy.prune, now);
     else sweepState.orphans.clear();
+    if (!policy.purge) sweepState.purges.clear();
+    else if (areLiveSourcesRead && !checkClock(target) && !inventory.gaps.length)
+      await purgeInPass(pass, scan, policy.purge);
   } finally {
     const audit = await ports.onJudged?.(scan, result);
     // A scan with a failed listing is left out of the trend, where it would look like a drop in leaks.
@@ -286,6 +298,16 @@ function recordDecisions(
   });
 }
 
+/** No rule ever makes such a cluster due, so it would leak unnoticed if its Cluster was in fact removed by force. */
+function warnOfPossibleMoves(decisions: readonly Decision[], { live }: OutsideFacts): string[] {
+  return decisions
+    .filter((one) => one.step === 'spare' && one.state === 'live' && live.possiblyMoved?.has(one.cluster.toLowerCase()))
+    .map(
+      ({ cluster, reason }) =>
+        `cluster ${cluster} was skipped, because ${reason}. If it is in use, add a live source that lists it. Otherwise destroy it by its id`,
+    );
+}
+
 async function preview(scan: JudgedScan, due: readonly Candidate[], policy: SweepPolicy): Promise<void> {
   for (const candidate of due) {
     const { plan, entry } = candidate;
@@ -322,7 +344,7 @@ async function finishPass(pass: Pass): Promise<void> {
     ...result.clusters.flatMap(({ id, state, obstacle }) =>
       state === 'unannounced' ? `cluster ${id} cannot be deleted, because ${obstacle}` : [],
     ),
-    ...result.orphans.flatMap(({ kind, name, state, reason }) =>
+    ...[...result.orphans, ...(result.resources ?? [])].flatMap(({ kind, name, state, reason }) =>
       state === 'failed' || state === 'unannounced' ? `${formatKind(kind)} ${name}: ${reason}` : [],
     ),
   ];

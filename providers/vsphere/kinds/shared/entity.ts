@@ -67,6 +67,8 @@ export function readEntityFacts(listings: Listings, entity: Entity): Omit<Resour
     name,
     links,
     labels,
+    // A VM in a vApp has no parent folder, and is in none that a purge can name.
+    locatedIn: entity.parent ? toKey(vcenter, entity.parent) : '',
     data: buildEntityData(listings, entity),
   };
 }
@@ -91,6 +93,7 @@ export async function rereadEntity(
       ...(machine ? claimVmByName(name, machine) : []),
       ...(hasMoved || hasLostTag ? [] : (namedClaims ?? [])),
     ],
+    locatedIn: parent ? toKey(vcenter, parent) : '',
     inherits: hasMoved ? [] : undefined,
     links: hasMoved && parent ? [{ relation: 'uses', to: toKey(vcenter, parent) }] : [],
   };
