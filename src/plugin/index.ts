@@ -1,5 +1,7 @@
+export type * from './claims.ts';
 export * from './errors.ts';
 export type * from './host.ts';
+export type * from './inventory.ts';
 export * from './kit/backoff.ts';
 export * from './kit/batcher.ts';
 export * from './kit/certificates.ts';
@@ -15,5 +17,7 @@ export * from './kit/renewable.ts';
 export * from './kit/scan-log.ts';
 export * from './kit/shell.ts';
 export * from './kit/signals.ts';
+export type * from './links.ts';
 export type * from './provider.ts';
+export type * from './purpose.ts';
 export * from './resource.ts';

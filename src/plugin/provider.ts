@@ -1,5 +1,7 @@
 import type { Host } from './host.ts';
-import type { Claim, FreshFacts, Inventory, Resource } from './resource.ts';
+import type { Claim } from './claims.ts';
+import type { Inventory } from './inventory.ts';
+import type { FreshFacts, Resource } from './resource.ts';
 
 /** The default export of a provider's module. It describes the provider without loading the rest of its code. */
 export interface ProviderEntry {

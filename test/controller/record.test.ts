@@ -16,6 +16,12 @@ const read = (text: string) =>
     cluster: { metadata: { namespace: 'team1', name: 'demo' } },
   } as any);
 
+/** This takes two pauses, since the virtual clock would take a single one for a deadline, and wait in real time. */
+async function outdateRecord() {
+  await pause(13 * MINUTE);
+  await pause(13 * MINUTE);
+}
+
 async function expectVolumeKept(world: World, demo: Cluster) {
   await demo.delete();
   expect(await world.listDeletedBy(() => world.once())).toEqual([]);
@@ -82,7 +88,7 @@ check('a failed read loses nothing that was recorded', open, async (world) => {
 check('keeps a volume that became Retain while the controller was down, and says why', open, async (world) => {
   const demo = await world.addCluster();
   await world.once();
-  await pause(26 * MINUTE);
+  await outdateRecord();
   demo.setPolicy(demo.estate.volume, 'Retain');
   demo.finishProvider();
   await expectVolumeKept(world, demo);
@@ -92,10 +98,10 @@ check('keeps a volume that became Retain while the controller was down, and says
 check('a later read renews the record, and a slow deletion does not outdate it', open, async (world) => {
   const demo = await world.addCluster();
   await world.once();
-  await pause(26 * MINUTE);
+  await outdateRecord();
   await world.once();
   await demo.delete();
-  await pause(26 * MINUTE);
+  await outdateRecord();
   expect(await world.listDeletedBy(() => world.once())).toEqual(demo.leftovers);
 });
 

@@ -40,7 +40,9 @@ async function shareImage(owner: ClusterBuilder, name: string, { session }: Clus
 async function buildNeighbours({ gone, kept, elsewhere }: Stage) {
   const other = await elsewhere();
   await Promise.all([buildStack(gone, 'web'), buildStack(other, 'web'), gone.volume('data'), other.volume('data')]);
-  await Promise.all([gone.container('artifacts'), other.container('artifacts'), other.router('without-ports')]);
+  await Promise.all([gone.container('uploads'), gone.container('artifacts'), other.router('without-ports')]);
+  // A container's id is its name, so the judge sees only this later one. The second purge would find the other.
+  await other.container('artifacts', {}, ['one', 'two']);
   for (const [owner, user] of [
     [kept, other],
     [other, gone],

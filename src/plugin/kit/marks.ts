@@ -1,4 +1,4 @@
-import type { Claim } from '../resource.ts';
+import type { Claim } from '../claims.ts';
 
 /**
  * The key of the ownership tag that cloudreap writes on a resource before it deletes the other evidence of who owns it.

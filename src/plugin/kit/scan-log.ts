@@ -1,6 +1,7 @@
 import { isLasting, messageOf } from '../errors.ts';
 import type { ScanRequest } from '../provider.ts';
-import type { Gap, Inventory, Resource } from '../resource.ts';
+import type { Gap, Inventory } from '../inventory.ts';
+import type { Resource } from '../resource.ts';
 
 /**
  * Records which listings of a scan succeeded and which failed, so that a failed listing is never mistaken for an empty

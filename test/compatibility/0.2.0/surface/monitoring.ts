@@ -73,7 +73,7 @@ export function listRoutes() {
     // The daemon compares its own clock, which is the real one, with the cloud's.
     world.front.middleware.push(async (_exchange, next) => {
       const reply = await next();
-      const date = new Date(performance.timeOrigin + performance.now()).toUTCString();
+      const date = new Date(performance.timeOrigin + process.uptime() * 1000).toUTCString();
       return reply === 'cut' ? reply : { ...reply, headers: { ...reply.headers, date } };
     });
     const args = [resolve('dist/src/main.js'), 'daemon', '--config', 'config.json', '--listen', '0'];

@@ -102,6 +102,8 @@ export async function purge(session: Session, operator: Session) {
     await each('volumeGroup', ({ id }) =>
       session.call('volume', 'POST', `/groups/${id}/action`, { delete: { 'delete-volumes': true } }),
     );
+    // Cinder refuses to delete a volume while it is still a member of a group.
+    await until('each volume group to go', async () => !(await list(session, 'volumeGroup')).length);
     await remove('volume');
   }
 
