@@ -72,7 +72,7 @@ function hasNeverStarted({ infra, cluster }: Subject): boolean {
 }
 
 /** Whether the decision deletes something or removes a finalizer. The cache may lag, so it is never enough for that. */
-function isDestructive(decision: Decision, infra: InfraObject): boolean {
+export function isDestructive(decision: Decision, infra: InfraObject): boolean {
   if (decision.action === 'clean') return true;
   return (
     isHeld(infra) && (decision.action === 'release' || (decision.action === 'follow' && decision.mode === 'shadow'))

@@ -5,7 +5,7 @@ import { isHeld } from './finalizers.ts';
 import { ALIAS, JANITOR_VOLUMES_POLICY, WATCH_FILTER_LABEL } from './names.ts';
 import { formatPath, type InfraObject, isDeleting, type Subject } from './objects.ts';
 import { getPlatform } from './platforms/index.ts';
-import { forget, reconcile } from './reconcile.ts';
+import { forget, isDestructive, reconcile } from './reconcile.ts';
 import type { Result, Status } from './status.ts';
 import type { Services, Shard } from './work.ts';
 
@@ -146,5 +146,7 @@ function hasProgressed(before: Subject, after: Subject): boolean {
   const wasRemoved = (finalizer?: string): boolean =>
     hasFinalizer(before.infra, finalizer) && !hasFinalizer(after.infra, finalizer);
   if (wasRemoved() || wasRemoved(getPlatform(after.infra).finalizer)) return true;
+  // Each kind has its own watch, so a finalizer can appear after the label that asks for its removal.
+  if (!isHeld(before.infra) && isHeld(after.infra) && isDestructive(decide(after), after.infra)) return true;
   return before.cluster?.status.deletingReason !== after.cluster?.status.deletingReason;
 }

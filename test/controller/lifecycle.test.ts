@@ -70,6 +70,15 @@ describe.each(Object.entries<() => Promise<TestCloud>>(CLOUDS))('%s', (_name, op
   });
 });
 
+check('shadow removes a finalizer that its watch reports after the label', CLOUDS.vSphere, async (world) => {
+  const demo = await world.addCluster('team1/demo', { labels: SHADOW });
+  const controller = await world.start();
+  world.management.patch(demo.infra, { metadata: { finalizers: [...demo.finalizers, FINALIZER] } });
+  await pause(5000);
+  expect(demo.isHeld).toBe(false);
+  await controller.stop();
+});
+
 check('goes from shadow to live and back with the label of the namespace', CLOUDS.vSphere, async (world) => {
   const demo = await world.addCluster('team1/demo', { labels: {} });
   const optedOut = await world.addCluster('team1/other', { labels: { 'cloudreap-cleanup': 'off' } });
