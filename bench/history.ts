@@ -2,11 +2,13 @@ import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { formatJournalLine } from '../src/journal/append.ts';
-import { amount, type Part } from './part.ts';
+import { amount, compareSizes, type Part } from './part.ts';
 import { inScratchDir, runProgram, type Usage } from './program.ts';
 
 const LINES = 1_000_000;
 const RUN = 50;
+/** The larger journal is five times this size, so a run that kept it in memory would fail. */
+const SMALL_HEAP = { nodeFlags: ['--max-old-space-size=64'] };
 const target = { provider: 'openstack', name: 'ci', id: 'project/RegionOne', label: 'OpenStack project ci' };
 
 /** One run in ten was killed with a delete in flight, and so never ends. */
@@ -27,7 +29,7 @@ function* lines(count: number): Iterable<string> {
 
 export const history: Part = {
   name: 'history',
-  about: 'every removal of a long journal, written to a file',
+  about: 'every removal of a long journal, written to a file, with a heap of 64 MB',
   async *measure() {
     const usages = await inScratchDir(async (dir) => {
       const found: Record<string, Usage[]> = { text: [], json: [], csv: [] };
@@ -36,20 +38,16 @@ export const history: Part = {
         await pipeline(lines(count), createWriteStream(journal));
         for (const format of Object.keys(found))
           found[format].push(
-            await runProgram(['history', '--journal', journal, '--format', format, '--out', join(dir, 'out')], {}),
+            await runProgram(
+              ['history', '--journal', journal, '--format', format, '--out', join(dir, 'out')],
+              {},
+              SMALL_HEAP,
+            ),
           );
       }
       return found;
     });
-    for (const [format, [small, large]] of Object.entries(usages)) {
-      yield {
-        name: `${amount(LINES)} lines as ${format}, in ${amount(large.cpuSeconds, 's')} of CPU: memory`,
-        value: large.peakMb,
-        unit: 'MB',
-        must: 'at most',
-        limit: 1.25 * small.peakMb,
-        basis: `1.25 x the ${amount(small.peakMb, 'MB')} for a tenth`,
-      };
-    }
+    for (const [format, [small, large]] of Object.entries(usages))
+      yield compareSizes(`${amount(LINES / 10)} and ${amount(LINES)} lines: history --format ${format}`, small, large);
   },
 };

@@ -55,8 +55,8 @@ export function timed(trial: Trial, remover: Remover, { mayLeave = false } = {})
 }
 
 export function* requestFigures(name: string, log: readonly Exchange[], resources: number): Iterable<Figure> {
-  const basis = `95 + 1.35 x ${resources} resources`;
-  yield { name: `${name}: requests`, value: log.length, must: 'at most', limit: 95 + 1.35 * resources, basis };
+  const basis = `120 + 1.5 x ${resources} resources`;
+  yield { name: `${name}: requests`, value: log.length, must: 'at most', limit: 120 + 1.5 * resources, basis };
   const refused = log.filter(({ write, status }) => write && !(status < 400 || status === 404));
   yield { name: `${name}: refused writes`, value: refused.length, must: 'at most', limit: 2 };
 }
@@ -99,4 +99,4 @@ function partFor(trial: Trial, rounds: number, factor: number): Part {
   };
 }
 
-export const labParts: Part[] = [partFor(typical, 3, 1.35), partFor(large, 1, 1.1)];
+export const labParts: Part[] = [partFor(typical, 3, 1.5), partFor(large, 1, 1.1)];

@@ -10,6 +10,7 @@ import { labPurge } from './purge.ts';
 import { sharing } from './sharing.ts';
 import { size } from './size.ts';
 import { start } from './start.ts';
+import { table } from './table/table.ts';
 import { teardown } from './teardown.ts';
 import { throttling } from './throttling.ts';
 import { vsphere } from './vsphere.ts';
@@ -20,6 +21,7 @@ const PARTS: Part[] = [
   throttling,
   sharing,
   projects,
+  table,
   size,
   pruning,
   history,

@@ -31,3 +31,24 @@ export function amount(value: number, unit?: string): string {
   const digits = value.toLocaleString('en', { maximumFractionDigits: value < 10 ? 2 : 1 });
   return unit === undefined ? digits : `${digits}${unit === '%' ? '' : ' '}${unit}`;
 }
+
+const MAX_GROWTH = 12;
+
+interface Cost {
+  seconds: number;
+  cpuSeconds: number;
+  peakMb: number;
+  requests?: number;
+}
+
+/** The figure is how much the CPU time or the requests grew at ten times the size, whichever grew more. */
+export function compareSizes(name: string, small: Cost, large: Cost): Figure {
+  const requests = small.requests ? large.requests / small.requests : 0;
+  const basis = [
+    `CPU ${amount(small.cpuSeconds)} to ${amount(large.cpuSeconds, 's')}`,
+    ...(requests ? [`${amount(small.requests)} to ${amount(large.requests)} requests`] : []),
+    `then ${amount(large.peakMb, 'MB')} and ${amount(large.seconds, 's')} in all`,
+  ].join(', ');
+  const value = Math.max(large.cpuSeconds / small.cpuSeconds, requests);
+  return { name, value, unit: 'times', must: 'at most', limit: MAX_GROWTH, basis };
+}

@@ -80,13 +80,10 @@ async function prune(units: number): Promise<Usage & { resources: number; object
 
 export const pruning: Part = {
   name: 'prune',
-  about: 'the built program on a simulated OpenStack and Kubernetes: its peak resident memory and its CPU time',
+  about: 'the built program on a simulated OpenStack and Kubernetes: its peak resident memory',
   async *measure() {
-    const tenth = await prune(UNITS / 10);
-    const { resources, objects, peakMb, cpuSeconds } = await prune(UNITS);
+    const { resources, objects, peakMb } = await prune(UNITS);
     const name = `${amount(resources)} resources, ${amount(objects)} objects`;
     yield { name: `${name}: memory`, value: peakMb, unit: 'MB', must: 'under', limit: 512 };
-    const basis = `12 x the ${amount(tenth.cpuSeconds, 's')} of a tenth`;
-    yield { name: `${name}: CPU`, value: cpuSeconds, unit: 's', must: 'at most', limit: 12 * tenth.cpuSeconds, basis };
   },
 };

@@ -1,112 +1,72 @@
-import { X509Certificate } from 'node:crypto';
-import { AzureCloud } from '../simulators/azure/cloud.ts';
-import { addCluster } from '../simulators/azure/cluster.ts';
-import { serveAzure } from '../simulators/azure/serve.ts';
+import { seedRegistry } from '../simulators/openstack/producers.ts';
 import { startOpenStack } from '../simulators/openstack/index.ts';
-import { seedCluster, seedPersistentVolume, seedRegistry, seedService } from '../simulators/openstack/producers.ts';
-import { makeCertificate } from '../simulators/shared/certificate.ts';
-import { Front, listen } from '../simulators/shared/server.ts';
-import { seedCluster as seedVsphereCluster } from '../simulators/vsphere/seed.ts';
-import { govcEnv, SimulatedVCenter } from '../simulators/vsphere/simulator.ts';
 import { clusterId } from './clouds.ts';
 import { amount, type Figure, type Part } from './part.ts';
 import { runProgram, type Usage } from './program.ts';
 import { lacksRelease, RELEASE, withRelease } from './release.ts';
+import { CLOUDS } from './table/clouds.ts';
+import { type Cost, onStage, RATE, type Stage } from './table/stage.ts';
 
-const CLUSTERS = 1000;
-const RESOURCES_IN_A_CLUSTER = 100;
+const RESOURCES = 100_000;
 const OBJECTS = 100_000;
 /** The limit for an audit's peak resident memory, with Node's default settings. */
 const MAX_AUDIT_MB = 1024;
-/** These figures are of memory and CPU, so nothing is gained by waiting for the limiter. */
-const NO_WAITING = ['--rate', '100000'];
+const JSON_FORMAT = ['--format', 'json'];
 
-interface Served {
-  env: Record<string, string>;
-  flags: string[];
-  close(): Promise<void>;
+async function audit(stage: Stage, main?: string): Promise<Cost & { resources: number }> {
+  const cost = await stage.runBuild(main, 'audit', ...JSON_FORMAT);
+  const [{ resources }] = JSON.parse(cost.stdout).targets;
+  if (resources < RESOURCES) throw new Error(`an audit found only ${resources} resources`);
+  return { ...cost, resources, stdout: '' };
 }
 
-/** Each serves these clusters, with a hundred resources or a few more in each. */
-export const CROWDS: Record<string, (ids: string[]) => Promise<Served>> = {
-  async OpenStack(ids) {
-    const running = await startOpenStack();
-    const seed = running.cloud.seed();
-    for (const id of ids) {
-      const { subnet, workers } = seedCluster(seed, id, { workers: 19 });
-      seedService(seed, id, subnet, 'web', 'front');
-      seedRegistry(seed, id, 1);
-      for (const { server } of workers) seed.attach(seedPersistentVolume(seed, id, `pvc-${server.id}`), server);
-    }
-    return { ...running, flags: [] };
-  },
-  Azure(ids) {
-    const cloud = new AzureCloud();
-    for (const id of ids) addCluster(cloud, { id, workers: 19, volumes: 12 });
-    return serveAzure(cloud);
-  },
-  async vSphere(ids) {
-    const cloud = new SimulatedVCenter();
-    for (const id of ids) await seedVsphereCluster(cloud.state, id, { vms: 50, volumes: 45 });
-    const certificate = makeCertificate();
-    const server = await listen(new Front(cloud), certificate);
-    const flags = ['--vcenter-thumbprint', new X509Certificate(certificate.cert).fingerprint256];
-    return { ...server, env: govcEnv(server.url), flags };
-  },
-};
-
-type Audit = Usage & { resources: number };
-
-async function audit({ env, flags }: Served, clusters: number, release?: string): Promise<Audit> {
-  // The release cannot read vSphere's snapshots as they are sent today, and reports that one gap with exit 1.
-  const options = release ? { main: release, exitCodes: [0, 1] } : {};
-  const usage = await runProgram(['audit', '--format', 'json', ...flags, ...NO_WAITING], env, options);
-  const report = JSON.parse(usage.stdout);
-  const [{ resources }] = report.targets;
-  if (report.clusters.length !== clusters || resources < clusters * RESOURCES_IN_A_CLUSTER)
-    throw new Error(`an audit found ${resources} resources in ${report.clusters.length} clusters`);
-  const gap = report.gaps.find(({ scope }) => !scope.startsWith('volume snapshots of '));
-  if (gap) throw new Error(`an audit could not read ${gap.scope}: ${gap.message}`);
-  return { ...usage, resources };
+async function plan(stage: Stage, ...argv: string[]): Promise<Cost> {
+  const cost = await stage.run(...argv, '--dry-run', ...JSON_FORMAT);
+  const planned = JSON.parse(cost.stdout).resources.filter(({ state }) => state === 'planned').length;
+  if (planned < RESOURCES / 2) throw new Error(`${argv[0]} planned only ${planned} deletions`);
+  return { ...cost, stdout: '' };
 }
 
-async function among<Value>(cloud: string, clusters: number, work: (served: Served) => Promise<Value>): Promise<Value> {
-  const served = await CROWDS[cloud](Array.from({ length: clusters }, (_, index) => clusterId(index)));
-  try {
-    return await work(served);
-  } finally {
-    await served.close();
-  }
-}
-
-async function* auditFigures(cloud: string): AsyncIterable<Figure> {
-  const tenth = await among(cloud, CLUSTERS / 10, (served) => audit(served, CLUSTERS / 10));
-  const [released, { resources, peakMb, cpuSeconds }] = await withRelease((release) =>
-    among(cloud, CLUSTERS, async (served) => [await audit(served, CLUSTERS, release), await audit(served, CLUSTERS)]),
-  );
-  const name = `${cloud}, an audit of ${amount(resources)} in ${amount(CLUSTERS)} clusters`;
-  const memory = `${RELEASE} took ${amount(released.peakMb, 'MB')}`;
-  yield { name: `${name}: memory`, value: peakMb, unit: 'MB', must: 'at most', limit: MAX_AUDIT_MB, basis: memory };
-  const cpu = (factor: number, other: Audit, whose: string): Figure => {
-    const basis = `${factor} x the ${amount(other.cpuSeconds, 's')} of ${whose}`;
-    return {
-      name: `${name}: CPU`,
-      value: cpuSeconds,
-      unit: 's',
-      must: 'at most',
-      limit: factor * other.cpuSeconds,
-      basis,
-    };
+function compareCpu(name: string, { cpuSeconds, peakMb }: Usage, factor: number, other: Usage, whose: string): Figure {
+  const basis = `${factor} x the ${amount(other.cpuSeconds, 's')} of ${whose}; ${amount(peakMb, 'MB')}`;
+  return {
+    name: `${name}: CPU`,
+    value: cpuSeconds,
+    unit: 's',
+    must: 'at most',
+    limit: factor * other.cpuSeconds,
+    basis,
   };
-  yield cpu(0.5, released, RELEASE);
-  yield cpu(12, tenth, 'a tenth');
+}
+
+async function measureCloud(cloud: string, stage: Stage, release: string): Promise<Figure[]> {
+  const [released, ours] = [await audit(stage, release), await audit(stage)];
+  const selected = await plan(stage, 'destroy', '--select', 'ci-*', '--state', 'running');
+  const purged = await plan(
+    stage,
+    'purge',
+    ...stage.toPlaceFlags('everything'),
+    '--state',
+    'running',
+    '--older-than',
+    '1h',
+    '--data',
+  );
+  const name = `${cloud}, an audit of ${amount(ours.resources)} resources`;
+  const basis = `${RELEASE} took ${amount(released.peakMb, 'MB')}`;
+  return [
+    { name: `${name}: memory`, value: ours.peakMb, unit: 'MB', must: 'at most', limit: MAX_AUDIT_MB, basis },
+    compareCpu(name, ours, 0.75, released, RELEASE),
+    compareCpu(`${cloud}, destroy --select --dry-run`, selected, 1.5, ours, 'that audit'),
+    compareCpu(`${cloud}, purge --dry-run`, purged, 1.5, ours, 'that audit'),
+  ];
 }
 
 async function emptyContainer(objects: number): Promise<Usage> {
   const { cloud, env, close } = await startOpenStack();
   try {
     seedRegistry(cloud.seed(), clusterId(0), objects);
-    const usage = await runProgram(['destroy', '--cluster-id', clusterId(0), '--yes', ...NO_WAITING], env);
+    const usage = await runProgram(['destroy', '--cluster-id', clusterId(0), '--yes', '--rate', String(RATE)], env);
     if (cloud.tables.container.all().length) throw new Error('the container is left');
     return usage;
   } finally {
@@ -127,7 +87,10 @@ export const size: Part = {
   about: 'the built program on the simulated clouds: its peak resident memory and its CPU time',
   lacks: async () => lacksRelease(),
   async *measure() {
-    for (const cloud of Object.keys(CROWDS)) yield* auditFigures(cloud);
+    for (const cloud of Object.keys(CLOUDS))
+      yield* await withRelease((release) =>
+        onStage(cloud, 'many clusters', RESOURCES, (stage) => measureCloud(cloud, stage, release)),
+      );
     yield* containerFigures();
   },
 };

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // Runs the command line in this process: signals, streams and the exit code.
+import { fstatSync } from 'node:fs';
 import { providers } from '../providers/index.ts';
 import { demos } from '../simulators/index.ts';
 import type { Io } from './cli/io.ts';
@@ -36,6 +37,7 @@ const io: Io = {
     return process.stdin;
   },
   stdout,
+  printsToFile: fstatSync(stdout.fd).isFile(),
   stderr,
   signal: stop.signal,
   providers,

@@ -59,7 +59,7 @@ export async function runAttended<Request>(
 
 async function askForConsent(context: Context, preview: Report, layout: Layout): Promise<void> {
   const { what, wanted } = chooseAnswer(preview);
-  context.io.stderr.write(`${formatPrompt(preview, layout)}\n`);
+  context.writeToStderr(`${formatPrompt(preview, layout)}\n`);
   const answer = await context.ask(`Type ${what === wanted ? what : `${what} (${wanted})`} to go ahead: `);
   if (answer.trim() !== wanted) throw new UsageError(`you did not type ${what}, so nothing was changed`);
 }

@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { pino } from 'pino';
 import { resolvePath } from '../files/paths.ts';
+import type { WriteText } from '../journal/stderr.ts';
 import { Endpoints } from '../net/endpoints.ts';
 import type { Layout } from '../report/layout.ts';
 import { sanitizeLine } from '../report/plain.ts';
@@ -10,6 +11,7 @@ import type { Runtime } from '../targets/runtime.ts';
 import { Secrets } from '../targets/secrets.ts';
 import type { Io, Output } from './io.ts';
 import { toLogLine, type LogFormat, formatLogLine } from './log-format.ts';
+import { StatusLine } from './status-line.ts';
 
 const CLOSED_PIPE_CODES = ['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'];
 const CHUNK_LENGTH = 65_536;
@@ -24,6 +26,9 @@ export interface Context extends Runtime {
   /** Writes a line for a person to stderr. */
   say(line: string, level?: 'info' | 'error'): void;
   logFormat?: LogFormat;
+  status: StatusLine;
+  /** Writes to stderr below whatever has been said, and not over the status line. */
+  writeToStderr: WriteText;
   /** Whether a result, or a part of one, has gone to stdout. */
   hasPrinted(): boolean;
   ask(question: string): Promise<string>;
@@ -41,7 +46,13 @@ export interface LogFlags {
 export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli: Context['runCli']): Context {
   const secrets = new Secrets();
   const interactive = io.stderr.isTTY === true && io.stdin.isTTY === true;
-  const writeLine = (line: string): void => void io.stderr.write(`${sanitizeLine(line)}\n`);
+  const canRedraw = io.stderr.isTTY && io.env.TERM !== 'dumb' && logFormat !== 'json';
+  const status = new StatusLine(canRedraw ? io.stderr : undefined);
+  const writeToStderr: WriteText = (text, onWritten) => {
+    status.clear();
+    io.stderr.write(text, onWritten);
+  };
+  const writeLine = (line: string): void => writeToStderr(`${sanitizeLine(line)}\n`);
   const write = (line: string): void =>
     writeLine(logFormat === 'text' ? secrets.redact(formatLogLine(line)) : secrets.redact(line).trimEnd());
   let hasPrinted = false;
@@ -64,12 +75,15 @@ export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli:
     secrets,
     endpoints: new Endpoints(),
     interactive,
-    promptSecret: interactive ? (question) => ask(io, question, true) : undefined,
+    promptSecret: interactive ? (question) => status.pause(() => ask(io, question, true)) : undefined,
     logFormat,
+    status,
+    track: (describe, work) => status.track(() => secrets.redact(describe()), work),
+    writeToStderr,
     say: (line, level = 'info') =>
       writeLine(logFormat === 'json' ? toLogLine(level, secrets.redact(line)) : secrets.redact(line)),
     hasPrinted: () => hasPrinted,
-    ask: (question) => ask(io, question, false),
+    ask: (question) => status.pause(() => ask(io, question, false)),
     chooseLayout: ({ out = '-', verbose }) => ({
       verbose,
       width: out === '-' ? findWidth(io.stdout, io.env) : undefined,
@@ -79,7 +93,8 @@ export function createContext(io: Io, { logLevel, logFormat }: LogFlags, runCli:
       if (file !== undefined && file !== '-') return writeFile(resolvePath(file, io), chunks);
       for await (const chunk of chunks) {
         hasPrinted = true;
-        const isPipeOpen = await print(io, chunk);
+        // A pipe usually ends at the terminal too, as with `less` or `jq`.
+        const isPipeOpen = await (io.printsToFile ? print(io, chunk) : status.pause(() => print(io, chunk)));
         if (!isPipeOpen) return;
       }
     },

@@ -9,6 +9,8 @@ export interface Io {
   cwd: string;
   stdin: Readable & { isTTY?: boolean };
   stdout: Output;
+  /** Whether stdout is a regular file. */
+  printsToFile?: boolean;
   stderr: Output;
   /** Aborts on SIGINT and SIGTERM. */
   signal: AbortSignal;

@@ -190,6 +190,8 @@ async function runCommand(
     if (flags.format === 'json' && !context.hasPrinted())
       io.stdout.write(toJson(formatErrorJson(exitCode, context.secrets.redact(messageOf(error)))));
     return exitCode;
+  } finally {
+    context.status.close();
   }
 }
 

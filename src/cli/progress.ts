@@ -3,12 +3,9 @@ import type { Report } from '../core/reports/model.ts';
 import { pluralize } from '../core/words.ts';
 import type { DestroyEvent } from '../engine/execute/events.ts';
 import { formatDuration } from '../plugin/index.ts';
-import { sanitizeLine } from '../report/plain.ts';
 import { formatActionCounts, groupByAction } from '../report/plan/entries.ts';
-import { fitToWidth } from '../report/text-width.ts';
 import type { Context } from './context.ts';
 
-const REDRAW_MS = 100;
 const BAR_WIDTH = 20;
 
 export interface ProgressView {
@@ -50,26 +47,21 @@ export function showProgress(context: Context, preview: Report): ProgressView {
   };
 }
 
-/** A terminal gets one line that is redrawn without escape codes. A pipe gets a plain line for each event. */
+/** A terminal gets a bar. A pipe gets a plain line for each event. */
 function createView(context: Context, preview: Report): ProgressView {
-  const { stderr, env } = context.io;
-  if (!stderr.isTTY || env.TERM === 'dumb' || context.logFormat === 'json')
-    return { onEvent: (event) => context.say(describeEvent(event, preview)), end: () => {} };
+  const { status } = context;
+  if (!status.isEnabled) return { onEvent: (event) => context.say(describeEvent(event, preview)), end: () => {} };
 
   const started = performance.now();
   let done = 0;
   let latest = '';
   /** How many resources each cluster's current round has yet to remove. */
   const remainingByCluster = new Map<string | undefined, number>();
-  const draw = (line: string): void => {
-    const width = (stderr.columns || 80) - 1;
-    stderr.write(`\r${fitToWidth(line, width)}\r`);
-  };
-  const timer = setInterval(() => {
+  status.setBar(() => {
     const total = [...remainingByCluster.values()].reduce((sum, left) => sum + left, done);
     const bar = '#'.repeat(Math.round((BAR_WIDTH * done) / Math.max(1, total))).padEnd(BAR_WIDTH, '.');
-    draw(sanitizeLine(`[${bar}] ${done}/${total} ${formatDuration(performance.now() - started)}  ${latest}`));
-  }, REDRAW_MS);
+    return `[${bar}] ${done}/${total} ${formatDuration(performance.now() - started)}  ${latest}`;
+  });
   return {
     onEvent(event): void {
       if (event.type === 'round') remainingByCluster.set(event.cluster, event.resources);
@@ -77,16 +69,9 @@ function createView(context: Context, preview: Report): ProgressView {
         done++;
         remainingByCluster.set(event.cluster, Math.max(0, (remainingByCluster.get(event.cluster) ?? 0) - 1));
       }
-      if (event.type === 'failed') {
-        draw('');
-        context.say(describeEvent(event, preview));
-      } else {
-        latest = describeEvent(event, preview);
-      }
+      if (event.type === 'failed') context.say(describeEvent(event, preview));
+      else latest = describeEvent(event, preview);
     },
-    end(): void {
-      clearInterval(timer);
-      draw('');
-    },
+    end: () => status.setBar(undefined),
   };
 }

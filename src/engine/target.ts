@@ -46,6 +46,8 @@ export interface TargetOptions {
   clockAheadMs?(): number | undefined;
   /** Whether a write that was sent under this signal may have been carried out without a reply that says so. */
   hasLostReply?(signal: AbortSignal): boolean;
+  /** Wraps each scan, so that its progress can be shown. */
+  trackScan?(scan: () => Promise<InventoryIndex>): Promise<InventoryIndex>;
   onClose?(): Promise<void>;
 }
 
@@ -70,7 +72,7 @@ export class Target {
   readonly #kinds: ReadonlyMap<string, Kind>;
   readonly #queues = new Map<string, PQueue>();
   readonly #deletions = new Map<Kind, Deletions>();
-  readonly #sharedScan = shareRead(() => this.#scan());
+  readonly #sharedScan = shareRead(() => this.#options.trackScan?.(() => this.#scan()) ?? this.#scan());
   /** Whether one of the callers that wait for the next scan needs more than an interim one. */
   #needsFullScan = false;
 

@@ -2,12 +2,14 @@ import type { JournalEntry } from '../engine/journal.ts';
 import { messageOf } from '../plugin/index.ts';
 import { formatJournalLine } from './append.ts';
 
+export type WriteText = (text: string, onWritten?: (error?: Error | null) => void) => void;
+
 /**
  * Writes the journal to stderr. Node buffers writes to a full pipe, and reports a closed pipe only later, so an entry
  * is known to be written only after `flush`.
  */
 export class StderrJournal {
-  readonly #stderr: NodeJS.WritableStream;
+  readonly #write: WriteText;
   #lastWrite: Promise<Error | undefined> = Promise.resolve(undefined);
   /**
    * The first error of the current run of failures. It names the cause, while later ones only say that the stream is
@@ -15,14 +17,14 @@ export class StderrJournal {
    */
   #failure: Error | undefined;
 
-  constructor(stderr: NodeJS.WritableStream) {
-    this.#stderr = stderr;
+  constructor(write: WriteText) {
+    this.#write = write;
   }
 
   append(entry: JournalEntry): void {
     const line = formatJournalLine(entry);
     this.#lastWrite = new Promise((resolve) => {
-      this.#stderr.write(line, (error) => {
+      this.#write(line, (error) => {
         this.#failure = error ? (this.#failure ?? error) : undefined;
         resolve(this.#failure);
       });

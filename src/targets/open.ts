@@ -1,5 +1,6 @@
 import type { Prices } from '../core/cost/prices.ts';
 import { readUserClaims, type UserMarks } from '../core/names/user-marks.ts';
+import { pluralize } from '../core/words.ts';
 import { Target, type TargetOptions } from '../engine/target.ts';
 import { decodeDocument, loadDocument, locate } from '../files/document.ts';
 import { resolvePath } from '../files/paths.ts';
@@ -20,7 +21,7 @@ import {
   UsageError,
 } from '../plugin/index.ts';
 import { COMMAND_LINE_WORDING } from '../report/phrases.ts';
-import type { Runtime } from './runtime.ts';
+import { type Runtime, track } from './runtime.ts';
 
 const FALLBACK_LIMITS: ServiceLimits = { rate: 10, concurrency: 4 };
 /** This is one request in about 17 minutes. No scan would finish at a lower rate. */
@@ -84,6 +85,8 @@ export async function prepareProvider(
   const clients: HttpClient[] = [];
   const { settings, clusterId, metadata, marks, tags } = spec;
   const userMarks = { marks, tags };
+  const countRequests = (): number =>
+    Object.values(transport.counts()).reduce((sum, { requests }) => sum + requests, 0);
   return {
     provider,
     request: {
@@ -108,6 +111,14 @@ export async function prepareProvider(
         counts: () => transport.counts(),
         clockAheadMs: () => transport.clockAheadMs,
         hasLostReply: (used) => transport.hasLostReply(used),
+        trackScan(scan) {
+          const before = countRequests();
+          return track(
+            runtime,
+            () => `Scanning ${session.place.label}: ${pluralize(countRequests() - before, 'request')}`,
+            scan,
+          );
+        },
         ...more,
       }),
     async close(): Promise<void> {
@@ -125,7 +136,12 @@ export async function openTarget(spec: TargetSpec, runtime: Runtime, signal: Abo
     );
   const { provider, request, host, toTarget, close } = await prepareProvider(spec, runtime, signal);
   try {
-    return toTarget(await provider.connect(request, host), { name: formatTargetName(spec), onClose: close });
+    const session = await track(
+      runtime,
+      () => 'Logging in',
+      () => provider.connect(request, host),
+    );
+    return toTarget(session, { name: formatTargetName(spec), onClose: close });
   } catch (error) {
     await close();
     throw error;

@@ -18,5 +18,11 @@ export interface Runtime extends Surroundings {
   authorities?: readonly string[];
   /** By default, reports and errors name options by their flags. */
   wording?: Wording;
+  /** Tells a person who is waiting what `work` is doing. */
+  track?<Result>(describe: () => string, work: () => Promise<Result>): Promise<Result>;
   promptSecret?: Host['promptSecret'];
+}
+
+export function track<Result>(runtime: Runtime, describe: () => string, work: () => Promise<Result>): Promise<Result> {
+  return runtime.track ? runtime.track(describe, work) : work();
 }

@@ -199,7 +199,8 @@ describe('a sweep', () => {
   });
 
   async function tearDownWithStderr(cloud: MemoryCloud, write: Writable['_write']) {
-    const journal = new StderrJournal(new Writable({ write }).on('error', () => {}));
+    const stderr = new Writable({ write }).on('error', () => {});
+    const journal = new StderrJournal((text, onWritten) => stderr.write(text, onWritten));
     const session = await (await cloud.entry.load()).connect({} as never, {} as never);
     const limits = () => ({ rate: 1, concurrency: 1 });
     const target = new Target({ provider: 'memory', session, limits, wording, redact: (text) => text });

@@ -44,13 +44,16 @@ export async function run(context: Context, flags: Flags): Promise<number> {
     throw new UsageError(
       `--dry-run needs --once or --remove-finalizers. To try the controller, use the label ${MODE_LABEL}=shadow`,
     );
-  if (!once && !removeFinalizers) keepHeapSmall();
+  if (!once && !removeFinalizers) {
+    keepHeapSmall();
+    context.status.close();
+  }
   const address = { ...DEFAULT_ADDRESS, ...parseListenAddress(flags) };
   const settings = await readSettings(context, flags);
   const runtime = { ...context, authorities: await readAuthorities(context, flags) };
   const namespace = flags.leaseNamespace && checkName(flags.leaseNamespace);
   const client = await KubernetesClient.open({ namespace }, runtime, signal);
-  const stderr = new StderrJournal(context.io.stderr);
+  const stderr = new StderrJournal(context.writeToStderr);
   const options: ControllerOptions = {
     runtime,
     settings,

@@ -13,6 +13,8 @@ export interface Flags extends TargetFlags {
 
 export async function run(context: Context, flags: Flags): Promise<number> {
   const { dryRun = false } = flags;
+  // The daemon mostly waits, and its log says when a pass starts and ends.
+  context.status.close();
   const swept = await selectSweptTargets(context, flags);
   const { schedule, daemon, path } = swept.config;
   if (!schedule) throw new UsageError(`the config ${path} has no schedule. Add one, such as schedule: "*/15 * * * *"`);

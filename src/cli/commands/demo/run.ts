@@ -23,7 +23,9 @@ interface Scene {
 }
 
 /** Runs the real commands, which see the simulator's environment and nothing of the user's. */
-export async function run({ io, runCli }: Context, flags: Flags): Promise<number> {
+export async function run({ io, runCli, status }: Context, flags: Flags): Promise<number> {
+  // The commands below write to the terminal themselves.
+  status.close();
   const start = Object.hasOwn(io.demos, flags.provider) ? io.demos[flags.provider] : undefined;
   if (!start) {
     throw new UsageError(`there is no demo for "${flags.provider}". Choose from ${Object.keys(io.demos).join(', ')}`);

@@ -56,6 +56,6 @@ export function openSweeper(
     use: (target, work) => useAndClose(runtime, target, work),
     flagsFor: (spec) => formatTargetFlags(runtime, spec, config.path, flags),
     publicFlagsFor: (spec) => formatTargetFlags({ ...runtime, env: {} }, spec),
-    stderrJournal: new StderrJournal(context.io.stderr),
+    stderrJournal: new StderrJournal(context.writeToStderr),
   });
 }
