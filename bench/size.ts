@@ -45,7 +45,7 @@ async function measureCloud(cloud: string, stage: Stage, release: string): Promi
   const purged = await plan(
     stage,
     'purge',
-    ...stage.toPlaceFlags('everything'),
+    ...stage.toPlaceFlags('clusters'),
     '--state',
     'running',
     '--older-than',

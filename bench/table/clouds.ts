@@ -32,8 +32,8 @@ export interface ServedCloud {
   env: Record<string, string>;
   /** The provider's settings, by their names in the library and the config. */
   settings: Record<string, string | string[]>;
-  /** The setting of a purge, and its values for the place with the resources outside clusters and for everything. */
-  places: { setting: string; loose: string; everything: string };
+  /** The setting of a purge, and its values for the place with the resources outside clusters and for all the clusters. */
+  places: { setting: string; loose: string; clusters: string };
   /** About how many resources a worker, with its volume, and a loose machine add. */
   resourcesPer: { worker: number; looseMachine: number };
   /**
@@ -71,7 +71,7 @@ async function serveOpenStack(): Promise<ServedCloud> {
     front,
     env,
     settings: {},
-    places: { setting: 'project', loose: 'demo', everything: 'demo' },
+    places: { setting: 'project', loose: 'demo', clusters: 'demo' },
     resourcesPer: { worker: 4, looseMachine: 4 },
     async addCluster(id, workers, orphans) {
       const cluster = producers.seedCluster(seed, id, { workers, untaggedWorkers: true });
@@ -117,7 +117,7 @@ async function serveAzureCloud(): Promise<ServedCloud> {
     front,
     env,
     settings: { armEndpoint: url, armCaFile: caFile },
-    places: { setting: 'resourceGroup', loose: LOOSE, everything: '*' },
+    places: { setting: 'resourceGroup', loose: LOOSE, clusters: 'ci-*' },
     resourcesPer: { worker: 4, looseMachine: 4 },
     async addCluster(id, workers, orphans) {
       const cluster = addCluster(cloud, { id, workers, volumes: workers, machines: { partTags: {} }, createdAt });
@@ -157,19 +157,21 @@ async function serveVsphere(): Promise<ServedCloud> {
   const { url, close } = await listen(front, certificate);
   const thumbprint = new X509Certificate(certificate.cert).fingerprint256;
   const createdAt = new Date(Date.now() - AGE_MS).toISOString();
-  const loose = state.folder(LOOSE);
+  const parent = state.folder('team');
+  const loose = state.folder(LOOSE, parent);
   const userTag = state.tag(USER_TAG.value, state.category(USER_TAG.key));
   return {
     provider: 'vsphere',
     front,
     env: govcEnv(url),
     settings: { vcenterThumbprint: [thumbprint] },
-    places: { setting: 'vmFolder', loose: `/DC0/vm/${LOOSE}`, everything: '/DC0/vm' },
+    places: { setting: 'vmFolder', loose: `/DC0/vm/team/${LOOSE}`, clusters: '/DC0/vm/team' },
     resourcesPer: { worker: 3, looseMachine: 1 },
     async addCluster(id, workers, orphans) {
       const { vms, volumes, folder, tag } = await seedCluster(state, id, {
         vms: 3 + workers,
         volumes: workers,
+        parent,
         createdAt,
       });
       for (const [n, volume] of volumes.entries()) state.attachVolume(vms[3 + n], volume);

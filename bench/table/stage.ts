@@ -31,7 +31,7 @@ export class Stage {
   }
 
   /** The flags with which a purge names one of the cloud's places. */
-  toPlaceFlags(place: 'loose' | 'everything'): string[] {
+  toPlaceFlags(place: 'loose' | 'clusters'): string[] {
     const { places } = this.cloud;
     return [formatFlag(places.setting), places[place]];
   }
