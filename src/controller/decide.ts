@@ -1,6 +1,15 @@
 // Decides, from the objects alone, what the controller may do about one cluster.
 import { OPENSHIFT_NAMESPACE } from '../kubernetes/cluster-api.ts';
-import { ALLOW_EXTERNAL, DELETE_FOR_MOVE, FINALIZER, GIVE_UP, MANAGED_BY, MODE_LABEL, PAUSED } from './names.ts';
+import {
+  ALLOW_EXTERNAL,
+  DELETE_FOR_MOVE,
+  FINALIZER,
+  GIVE_UP,
+  MANAGED_BY,
+  JANITOR_VOLUMES_POLICY,
+  MODE_LABEL,
+  PAUSED,
+} from './names.ts';
 import { type AnyObject, isDeleting, type Subject } from './objects.ts';
 
 export type Mode = 'live' | 'shadow';
@@ -20,6 +29,11 @@ export function hasFinalizer({ metadata }: AnyObject, finalizer = FINALIZER): bo
 /** Reads an annotation from the infrastructure cluster or, failing that, from its Cluster. */
 export function readAnnotation({ infra, cluster }: Subject, key: string): string | undefined {
   return infra.metadata.annotations[key] ?? cluster?.metadata.annotations[key];
+}
+
+/** If the Cluster and its infrastructure cluster disagree, the volumes are kept. */
+export function retainsVolumes({ infra, cluster }: Subject): boolean {
+  return [infra, cluster].some((one) => (one?.metadata.annotations[JANITOR_VOLUMES_POLICY] ?? 'delete') !== 'delete');
 }
 
 /** The Cluster's label outranks its namespace's, so that one cluster can be left out with any other value. */

@@ -7,11 +7,11 @@ import { pluralize } from '../core/words.ts';
 import type { Target } from '../engine/target.ts';
 import { findLeftovers, rememberProtections } from '../operations/cleanup.ts';
 import { messageOf, UsageError } from '../plugin/index.ts';
-import { type Mode, readAnnotation } from './decide.ts';
+import { type Mode, readAnnotation, retainsVolumes } from './decide.ts';
 import { addFinalizers, isHeld, removeFinalizers } from './finalizers.ts';
 import { findIdentity, withClusterTarget } from './login.ts';
 import { describeDeletions, describeReasons } from './messages.ts';
-import { ALIAS, JANITOR_VOLUMES_POLICY, RECORD } from './names.ts';
+import { ALIAS, RECORD } from './names.ts';
 import { isDeleting, type WholeSubject } from './objects.ts';
 import { UnusableIdentity } from './platforms/platform.ts';
 import type { ClusterRecord } from './record.ts';
@@ -111,7 +111,7 @@ function describeBasis(subject: WholeSubject, { referrers }: ClusterRecord, mode
   const objects = referrers.map((one) =>
     mode === 'shadow' ? JSON.stringify(one) : `${one.type} ${one.words.length > 0}`,
   );
-  const annotations = [ALIAS, JANITOR_VOLUMES_POLICY].map((key) => readAnnotation(subject, key));
+  const annotations = [readAnnotation(subject, ALIAS), retainsVolumes(subject)];
   const facts = [[...new Set(objects)].sort(), annotations, subject.infra.spec, isDeleting(subject.cluster)];
   return digest(JSON.stringify(facts));
 }

@@ -4,7 +4,7 @@ import { checkClusterId, isDefaultName } from '../core/names/cluster-id.ts';
 import { parseAliases } from '../kubernetes/cluster-api.ts';
 import type { Target } from '../engine/target.ts';
 import type { CleanupRequest } from '../operations/cleanup.ts';
-import { hasFinalizer, readAnnotation } from './decide.ts';
+import { hasFinalizer, readAnnotation, retainsVolumes } from './decide.ts';
 import { ALIAS, JANITOR_VOLUMES_POLICY } from './names.ts';
 import { formatPath, type InfraObject, isDeleting, type WholeSubject } from './objects.ts';
 import { getPlatform } from './platforms/index.ts';
@@ -39,7 +39,6 @@ export function buildRequest(
       platform.getClusterId(other) === cluster &&
       platform.getScope?.(other) === platform.getScope?.(subject),
   );
-  const policy = readAnnotation(subject, JANITOR_VOLUMES_POLICY) ?? 'delete';
   const { deletionTimestamp } = subject.cluster.metadata;
   const endedAt = deletionTimestamp === undefined ? work.api.client.now() : Date.parse(deletionTimestamp);
   return {
@@ -55,7 +54,7 @@ export function buildRequest(
     isProviderWorking: hasFinalizer(subject.infra, platform.finalizer),
     keep: work.settings.keep,
     protections: record.protections,
-    retainsData: policy === 'delete' ? undefined : `is retained because ${JANITOR_VOLUMES_POLICY} is not delete`,
+    retainsData: retainsVolumes(subject) ? `is retained because ${JANITOR_VOLUMES_POLICY} is not delete` : undefined,
     wanted: twin && `the Cluster ${formatPath(twin.other.cluster)} has the same id, ${cluster}`,
     findOtherCreator: createCreatorFinder(subject, record, neighbours),
     ignoresMachine: (machine) => platform.ignoresMachine?.(machine, subject) ?? false,

@@ -1,8 +1,8 @@
 import { backoffMs, type Lifetime, LONGEST_TIMER_MS, messageOf, startLifetime } from '../plugin/index.ts';
-import { decide, hasFinalizer, readAnnotation, readModeLabel } from './decide.ts';
+import { decide, hasFinalizer, readAnnotation, readModeLabel, retainsVolumes } from './decide.ts';
 import { Events } from './events.ts';
 import { isHeld } from './finalizers.ts';
-import { ALIAS, JANITOR_VOLUMES_POLICY, WATCH_FILTER_LABEL } from './names.ts';
+import { ALIAS, WATCH_FILTER_LABEL } from './names.ts';
 import { formatPath, type InfraObject, isDeleting, type Subject } from './objects.ts';
 import { getPlatform } from './platforms/index.ts';
 import { forget, isDestructive, reconcile } from './reconcile.ts';
@@ -137,7 +137,7 @@ export class Scheduler {
 /** Describes all that the work on a cluster obeys. If it changes, that work stops at once and starts again. */
 function describeOrders(subject: Subject): string {
   const { infra, cluster } = subject;
-  const annotations = [ALIAS, JANITOR_VOLUMES_POLICY].map((key) => readAnnotation(subject, key));
+  const annotations = [readAnnotation(subject, ALIAS), retainsVolumes(subject)];
   return JSON.stringify([decide(subject), isDeleting(infra), cluster && isDeleting(cluster), infra.spec, annotations]);
 }
 

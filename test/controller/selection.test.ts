@@ -169,6 +169,13 @@ describe("beside Azimuth's janitor", () => {
     expect(await cleanUp(world, demo)).toEqual(minus(demo, demo.estate.volume));
   });
 
+  check('keeps the volumes if only the Cluster has a policy that says so', OpenStack, async (world) => {
+    const demo = await world.addCluster();
+    demo.annotate({ [`${JANITOR}/volumes-policy`]: 'delete' });
+    demo.annotate({ [`${JANITOR}/volumes-policy`]: 'keep' }, demo.cluster);
+    expect(await cleanUp(world, demo)).toEqual(minus(demo, demo.estate.volume));
+  });
+
   check('obeys its keep property, and Retain although its policy says delete', OpenStack, async (world) => {
     const demo = await world.addCluster();
     demo.annotate({ [`${JANITOR}/volumes-policy`]: 'delete' });

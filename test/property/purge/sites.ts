@@ -133,7 +133,9 @@ function azureSite(): Site {
       shape(({ name, old, last, tags }) =>
         last.balancer(name, tags, [{ publicIPAddress: ref(old.add(`Network/publicIPAddresses/${name}`)) }]),
       ),
-      shape(({ name, last, tags }) => last.record(last.zone(`${name}.example.com`, tags), 'www', '192.0.2.1')),
+      shape(({ name, last, tags }) => last.record(last.zone(`${name}.example.com`, tags), 'www', '192.0.2.1'), {
+        holdsData: true,
+      }),
       shape(({ name, last, tags }) => last.disk(name, tags), { holdsData: true }),
       shape(({ name, last, tags }) => last.add(`Storage/storageAccounts/${name}`, tags), { holdsData: true }),
       shape(({ name, last, tags }) => last.add(`Kusto/clusters/${name}`, tags), { holdsData: true }),
