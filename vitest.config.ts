@@ -29,6 +29,8 @@ export default defineConfig({
           setupFiles: [...shared.setupFiles, 'test/support/unit-setup.ts'],
           // Files share a process, since loading and warming up the code again for each would double the time.
           isolate: false,
+          // The tests make much short-lived garbage, which a larger young generation collects more cheaply.
+          execArgv: ['--max-semi-space-size=64'],
           restoreMocks: true,
           tags: [{ name: 'long', description: 'Generated runs, which `npm test` leaves to `npm run test:long`.' }],
           include: ['test/**/*.test.ts'],

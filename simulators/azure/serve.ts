@@ -1,7 +1,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { makeCertificate } from '../shared/certificate.ts';
+import { getSharedCertificate } from '../shared/certificate.ts';
 import { Front, listen, type Listening } from '../shared/server.ts';
 import { AzureCloud } from './cloud.ts';
 
@@ -15,7 +15,7 @@ export interface ServedAzure extends Listening {
 
 /** Serves a simulated Azure on loopback HTTPS. */
 export async function serveAzure(cloud: AzureCloud): Promise<ServedAzure> {
-  const { ca, cert, key } = makeCertificate();
+  const { ca, cert, key } = getSharedCertificate();
   const dir = await mkdtemp(join(tmpdir(), 'cloudreap-azure-'));
   const caFile = join(dir, 'ca.pem');
   await writeFile(caFile, ca);

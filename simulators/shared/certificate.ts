@@ -43,3 +43,10 @@ export function makeCertificate(): LoopbackCertificate {
     key: pki.privateKeyToPem(server.privateKey).replaceAll('\r', ''),
   };
 }
+
+let shared: LoopbackCertificate | undefined;
+
+/** Signing is slow too, so servers that need no certificate of their own share this one. */
+export function getSharedCertificate(): LoopbackCertificate {
+  return (shared ??= makeCertificate());
+}

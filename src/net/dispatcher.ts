@@ -1,7 +1,8 @@
-import { createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
+import type { SecureContext, TLSSocket } from 'node:tls';
 import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { CloudError, type Host, type HttpOptions } from '../plugin/index.ts';
 import { findProxy } from './proxy.ts';
+import { getSecureContext } from './secure-context.ts';
 import { listTrustedCertificates } from './trust.ts';
 
 type Connector = buildConnector.connector;
@@ -11,12 +12,11 @@ const NO_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
 
 export function createDispatcher(env: Host['env'], { proxyVariables, ...tls }: HttpOptions): Dispatcher {
   const verify = !tls.insecure && !tls.thumbprint;
-  // The context is built once, and only if TLS is used, because building it parses every trusted certificate.
   let secureContext: SecureContext | undefined;
   const listAuthorities = (): string[] => (tls.trustsOnlyCa && tls.ca) || listTrustedCertificates(env, tls.ca);
   const buildTlsOptions = ({ protocol }: URL): buildConnector.BuildOptions => {
     if (protocol !== 'https:') return {};
-    secureContext ??= createSecureContext({
+    secureContext ??= getSecureContext({
       ca: verify ? listAuthorities() : undefined,
       cert: tls.cert,
       key: tls.key ?? tls.cert,

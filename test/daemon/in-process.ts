@@ -15,7 +15,11 @@ export async function start(site: Site, flags: string[] = [], io: Partial<Io> = 
   const stopper = new AbortController();
   let log = '';
   const stderr = new PassThrough().on('data', (chunk) => (log += chunk));
-  const running = site.run(['daemon', '--listen', '0', ...flags], { signal: stopper.signal, stderr, ...io });
+  const running = site.run(['daemon', '--listen', '0', '--rate', '1000', ...flags], {
+    signal: stopper.signal,
+    stderr,
+    ...io,
+  });
   const stop = async () => (stopper.abort(new Error('interrupted')), (await running).code);
   onTestFinished(async () => {
     await stop();

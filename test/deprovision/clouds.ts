@@ -7,7 +7,7 @@ import { addCluster } from '../../simulators/azure/cluster.ts';
 import { serveAzure } from '../../simulators/azure/serve.ts';
 import { SimulatedOpenStack } from '../../simulators/openstack/index.ts';
 import { seedCluster } from '../../simulators/openstack/producers.ts';
-import { makeCertificate } from '../../simulators/shared/certificate.ts';
+import { getSharedCertificate } from '../../simulators/shared/certificate.ts';
 import { Front, listen } from '../../simulators/shared/server.ts';
 import { seedCluster as seedVms } from '../../simulators/vsphere/seed.ts';
 import { LOGIN, SimulatedVCenter } from '../../simulators/vsphere/simulator.ts';
@@ -39,7 +39,7 @@ export const metadataOf = ({ platform, section }: Pick<HiveCloud, 'platform' | '
   JSON.stringify({ clusterName: 'pool-a', infraID: ID, [platform]: section });
 
 async function overTls(front: Front) {
-  const { ca, ...certificate } = makeCertificate();
+  const { ca, ...certificate } = getSharedCertificate();
   const server = await listen(front, certificate);
   onTestFinished(() => server.close());
   return { ca, url: server.url };

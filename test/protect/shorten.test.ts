@@ -114,7 +114,7 @@ describe.each([[['--cancel']], [['--for', '1h', '--shorten']]])('extend %j', (wo
 it('the library shortens and cancels', async () => {
   const { as } = sweptCluster();
   const { env, providers } = as('demo');
-  const connection = await connect({ provider: providers[0], env });
+  const connection = await connect({ provider: providers[0], env, rate: { '*': 1000 } });
   await connection.extend({ cluster: A, until: new Date('2033-01-31T00:00:00Z') });
   const shortened = await connection.extend({ cluster: A, until: new Date('2032-01-31T00:00:00Z'), shorten: true });
   expect(shortened.notBefore).toBe('2032-01-31T00:00:00Z');

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { vsphere } from '../../../providers/vsphere/entry.ts';
-import { makeCertificate } from '../../../simulators/shared/certificate.ts';
+import { getSharedCertificate } from '../../../simulators/shared/certificate.ts';
 import { type Exchange, Front, listen, type Middleware } from '../../../simulators/shared/server.ts';
 import type { Seeder } from '../../../simulators/vsphere/seed.ts';
 import {
@@ -37,7 +37,7 @@ export type Start = (options?: VCenterOptions) => Promise<Site>;
 
 export async function startSimulated(options?: VCenterOptions) {
   const simulator = new SimulatedVCenter(options);
-  const certificate = makeCertificate();
+  const certificate = getSharedCertificate();
   const front = new Front(simulator);
   const server = await listen(front, certificate);
   onTestFinished(() => server.close());

@@ -11,7 +11,7 @@ import type { Flags } from './run.ts';
 
 export const apply: CommandSpec<Flags> = {
   name: 'apply',
-  description: 'carry out a plan that destroy or prune saved',
+  description: 'carry out a plan that destroy, prune or purge saved',
   details: 'It scans again, and deletes a resource only if the plan lists it and it is still safe to delete.',
   define(command): Command {
     command

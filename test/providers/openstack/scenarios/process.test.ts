@@ -10,7 +10,7 @@ import { A, B } from '../support/scenario.ts';
 
 function startDestroy(env: Record<string, string>) {
   const home = scratchDir();
-  const argv = [MAIN, 'destroy', '--cluster-id', A, '--yes', '--format', 'json'];
+  const argv = [MAIN, 'destroy', '--cluster-id', A, '--yes', '--rate', '1000', '--format', 'json'];
   const child = spawn(process.execPath, argv, {
     cwd: home,
     env: { ...env, HOME: home },
