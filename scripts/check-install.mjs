@@ -8,7 +8,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const QUIET = ['--no-audit', '--no-fund', '--prefer-offline'];
 const SHIPPED =
-  /^(dist\/(src|providers|simulators)\/.+\.(js|d\.ts)|node_modules\/commander\/.+|schemas\/.+\.json|config\.example\.yaml|LICENSE|README\.md|package\.json)$/;
+  /^(dist\/(src|providers|simulators)\/.+\.(js|d\.ts)|node_modules\/commander\/.+|schemas\/.+\.json|(config|prices)\.example\.yaml|LICENSE|README\.md|package\.json)$/;
 const CONSUMER = `
 import { type ClusterReport, connect } from 'cloudreap';
 import { type ProviderEntry, ScanLog } from 'cloudreap/plugin';
