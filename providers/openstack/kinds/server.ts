@@ -44,7 +44,7 @@ const POLLS_PER_DETAILED = 5;
 const MAX_LISTED_PER_WANTED = 20;
 /** Nova shows soft-deleted servers to a member only in a `changes-since` listing. */
 const SOFT_DELETED_SERVERS = { ...SERVERS, query: { status: 'SOFT_DELETED', 'changes-since': '2000-01-01T00:00:00Z' } };
-const STOPPED = /^(SHUTOFF|SUSPENDED|PAUSED|SHELVED|SHELVED_OFFLOADED|SOFT_DELETED|ERROR)$/;
+const STOPPED = /^(SHUTOFF|SUSPENDED|PAUSED|SHELVED|SHELVED_OFFLOADED|SOFT_DELETED|DELETED|ERROR)$/;
 const SOFT_DELETED = {
   stuck: 'it is SOFT_DELETED, so the cloud keeps it until it is reclaimed',
   remedy: 'delete it with `openstack server delete --force`',
@@ -79,13 +79,17 @@ function createPoller(api: Api, cloud: Cloud): Actions<Data>['poll'] {
       size: cloud.countRecords('server'),
       list: () =>
         cloud.lister.listIncludingOwn<Server>(api, ++listings % POLLS_PER_DETAILED ? BRIEF_SERVERS : SERVERS, signal),
-      show: (id) => show(api, id, signal),
+      show: (id) => show(api, cloud, id, signal),
       readProgress: (record) => (record.status === undefined ? 'pending' : readProgress(record)),
     });
 }
 
-function show(api: Api, id: string, signal: AbortSignal): Promise<Server | undefined> {
-  return api.show<Server>(path`/servers/${id}`, 'server', signal);
+/** A cloud could go on showing a deleted server that is asked for by id, so such a server counts only while it is listed. */
+async function show(api: Api, cloud: Cloud, id: string, signal: AbortSignal): Promise<Server | undefined> {
+  const record = await api.show<Server>(path`/servers/${id}`, 'server', signal);
+  if (record?.status !== 'DELETED') return record;
+  const listed = await cloud.lister.listIncludingOwn<Server>(api, BRIEF_SERVERS, signal);
+  return listed.some((one) => one.id === id) ? record : undefined;
 }
 
 /** A server in a cell that is down has an id and little else. */
@@ -106,14 +110,14 @@ async function list({ api, cloud, signal, awaitListing, reportIncomplete }: Scan
   const ports = (await awaitListing('port')).filter((port) => readProjectId(port) === cloud.projectId);
   const named = ports.flatMap((port) => (isServerPort(port) ? port.device_id : findReservingServer(port)) ?? []);
   const unseen = new Set(named.filter((id) => !servers.has(id)));
-  const late = await Promise.all([...unseen].map((id) => show(api, id, signal)));
+  const late = await Promise.all([...unseen].map((id) => show(api, cloud, id, signal)));
   const all = [...servers.values(), ...late.flatMap((item) => item ?? [])];
   const partial = all.filter(isPartial).length;
   if (partial)
     reportIncomplete(`a Nova cell is down, so the tags and metadata of ${partial} of the servers cannot be read`);
   if (cloud.lister.isAdminInOtherProject && !cloud.lister.sharedListings && (await hasDownCell(api, signal)))
     reportIncomplete('a Nova cell is down, and it may contain servers of this project');
-  return all.filter((item) => !isPartial(item) && item.status !== 'DELETED');
+  return all.filter((item) => !isPartial(item));
 }
 
 /** An admin's project filter also hides the servers of a cell that is down, but its hosts show the status UNKNOWN. */
@@ -212,7 +216,9 @@ function describe(listings: Listings, record: Server): Resource<Data> {
 }
 
 function readProgress(record: Server): Progress {
-  if (record.status === 'DELETED') return 'gone';
+  // Nova sets this status before it releases the server's allocations and quota, which can take seconds on a busy cloud.
+  // See `_delete_instance` in https://github.com/openstack/nova/blob/stable/2025.1/nova/compute/manager.py.
+  if (record.status === 'DELETED') return 'pending';
   if (record.status === 'SOFT_DELETED') return SOFT_DELETED;
   const task = record['OS-EXT-STS:task_state'];
   return isPartial(record) || task === 'deleting' || task === 'soft-deleting' ? 'pending' : 'back';
@@ -227,7 +233,7 @@ function createRereader(api: Api, cloud: Cloud): NonNullable<Actions<Data>['rere
   return async (resource, { signal }) => {
     const listed = (await batcher.ask(resource.id)).find(({ id }) => id === resource.id);
     // A server that the listing lacks is read directly, because only a 404 proves that it was deleted.
-    return describeFresh(cloud, resource, listed ?? (await show(api, resource.id, signal)), signal);
+    return describeFresh(cloud, resource, listed ?? (await show(api, cloud, resource.id, signal)), signal);
   };
 }
 
@@ -241,7 +247,7 @@ async function describeFresh(
   fresh: Server | undefined,
   signal: AbortSignal,
 ): Promise<FreshFacts<Data>[]> {
-  if (!fresh || fresh.status === 'DELETED') return [];
+  if (!fresh) return [];
   if (isPartial(fresh))
     throw new CloudError('changed', 'its Nova cell is down, so its tags and metadata cannot be read');
   const claims = (readProjectId(fresh) ?? cloud.projectId) === cloud.projectId ? readClaims('server', fresh) : [];

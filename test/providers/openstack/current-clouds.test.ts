@@ -39,6 +39,38 @@ it.each([
   })(),
 );
 
+describe('a server that Nova reports as DELETED', () => {
+  /** After its deletion, the server is shown for `shownMs` and listed for `listedMs`. Returns the time of that deletion. */
+  function addLingeringServer(project: Project, shownMs: number, listedMs: number) {
+    const { id, name } = project.seed.server({ name: `${ID}-master-0`, metadata: { openshiftClusterID: ID } });
+    const server = { id, name, status: 'DELETED', metadata: { openshiftClusterID: ID } };
+    let deletedAt: number | undefined;
+    const lingers = (ms: number) => !project.exists(server) && Date.now() - (deletedAt ??= Date.now()) < ms;
+    editReplies(
+      project,
+      ({ url }) => /\/servers(\/detail)?$/.test(url.pathname) && !url.search.includes('status'),
+      (body) => void (lingers(listedMs) && body.servers.push(server)),
+    );
+    project.front.middleware.push(async ({ url, write }, next) =>
+      !write && url.pathname.endsWith(id) && lingers(shownMs) ? json(200, { server }) : next(),
+    );
+    return () => Date.now() - deletedAt;
+  }
+
+  it.each([
+    ['is waited for while it is listed', 20_000, 20_000, 0, 20_000, 30_000],
+    ['is gone once it is no longer listed', Infinity, 0, 0, 0, 5000],
+    ['fails the run if it is listed for ever', Infinity, Infinity, 1, 600_000, 1_800_000],
+  ])('%s', (_title, shownMs, listedMs, code, minMs, maxMs) =>
+    inProject(async (project) => {
+      const readElapsedMs = addLingeringServer(project, shownMs, listedMs);
+      expect((await project.run(DESTROY)).code).toBe(code);
+      expect(readElapsedMs()).toBeGreaterThanOrEqual(minMs);
+      expect(readElapsedMs()).toBeLessThan(maxMs);
+    })(),
+  );
+});
+
 describe.each([{ OS_OBJECT_STORE_REGION_NAME: 'GRA' }, {}])(
   'Swift in a region of its own, as on OVH, with %o',
   (env) => {

@@ -107,8 +107,7 @@ export async function list(session: Session, kind: Kind): Promise<Item[]> {
     (item) => (item.project_id ?? item.tenant_id ?? item.owner ?? session.projectId) === session.projectId,
   );
   const whole = kind === 'container' ? await Promise.all(own.map(({ id }) => show(session, kind, id))) : own;
-  // Nova still lists a server for a moment after it has finished deleting it.
-  return whole.filter((item) => item && item.status !== 'DELETED').map((item) => ({ ...item, kind }));
+  return whole.filter(Boolean).map((item) => ({ ...item, kind }));
 }
 
 /** The resource as it is now, or undefined once it is gone. */

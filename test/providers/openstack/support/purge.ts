@@ -39,7 +39,7 @@ export async function purge(session: Session, operator: Session) {
         (item) =>
           !item.has_dependent_backups &&
           !left.some(({ name }) => kind === 'zone' && name.endsWith(`.${item.name}`)) &&
-          !/deleting|PENDING|DELETE_IN_PROGRESS/.test(
+          !/deleting|PENDING|DELETE_IN_PROGRESS|^DELETED/.test(
             `${item.status} ${item.stack_status} ${item.provisioning_status} ${item['OS-EXT-STS:task_state']}`,
           ),
       );
