@@ -49,7 +49,7 @@ describe('a server that Nova reports as DELETED', () => {
     editReplies(
       project,
       ({ url }) => /\/servers(\/detail)?$/.test(url.pathname) && !url.search.includes('status'),
-      (body) => void (lingers(listedMs) && body.servers.push(server)),
+      (body) => lingers(listedMs) && body.servers.push(server),
     );
     project.front.middleware.push(async ({ url, write }, next) =>
       !write && url.pathname.endsWith(id) && lingers(shownMs) ? json(200, { server }) : next(),
