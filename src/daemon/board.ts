@@ -1,4 +1,5 @@
 import type { TargetConfig } from '../config/config.ts';
+import { findRefusal } from '../core/sweep/result.ts';
 import { listScheduled, type ScheduledDeletion } from '../core/sweep/schedule.ts';
 import type { TargetStatus } from '../core/sweep/status.ts';
 import { formatIsoTime } from '../core/time.ts';
@@ -18,8 +19,7 @@ function findProblem({ target, gaps, clusters, resources = [] }: TargetPass): st
   const obstacles = clusters.flatMap(({ id, obstacle }) => (obstacle ? `${id}: ${obstacle}` : []));
   const failedListings = gaps.map(({ scope, message }) => `could not list ${scope}: ${message}`);
   const stuck = resources.find(({ state }) => ['failed', 'unannounced', 'blocked'].includes(state));
-  const refusal = target.refusal ?? target.pruneRefusal ?? target.purgeRefusal;
-  return [...target.errors, ...failedListings, refusal, ...obstacles, stuck?.reason].find(Boolean);
+  return [...target.errors, ...failedListings, findRefusal(target), ...obstacles, stuck?.reason].find(Boolean);
 }
 
 /** Tracks the latest pass of each project, subscription or vCenter, and since when it has been in its current state. */

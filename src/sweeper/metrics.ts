@@ -3,8 +3,8 @@ import { CLUSTER_STATES } from '../core/audit/summary.ts';
 import type { AuditPart } from '../core/audit/types.ts';
 import { listWaste, sumWaste } from '../core/audit/waste.ts';
 import type { Cost } from '../core/reports/fields.ts';
-import { PURGE_STATES } from '../core/sweep/purge.ts';
-import { SWEEP_STATES } from '../core/sweep/types.ts';
+import { findRefusal } from '../core/sweep/result.ts';
+import { DUE_STATES, SWEEP_STATES } from '../core/sweep/states.ts';
 import type { TargetPass } from './sweeper.ts';
 
 /** The label is not called `service`, because a ServiceMonitor sets that label itself and would rename ours. */
@@ -122,15 +122,12 @@ export class Metrics {
       // A target that was not scanned has no figures, which is not the same as zeros.
       if (!pass.audit?.target.reached) continue;
       this.#gaps.set({ target }, pass.gaps.length);
-      this.#overLimit.set(
-        { target },
-        Number((pass.target.refusal ?? pass.target.pruneRefusal ?? pass.target.purgeRefusal) !== undefined),
-      );
+      this.#overLimit.set({ target }, Number(findRefusal(pass.target) !== undefined));
       for (const state of CLUSTER_STATES) this.#clusters.set({ target, state }, 0);
       for (const state of SWEEP_STATES) this.#swept.set({ target, state }, 0);
       for (const { state } of pass.audit.clusters) this.#clusters.inc({ target, state });
       for (const { state } of pass.clusters) this.#swept.inc({ target, state });
-      for (const state of pass.resources ? PURGE_STATES : []) this.#due.set({ target, state }, 0);
+      for (const state of pass.resources ? DUE_STATES : []) this.#due.set({ target, state }, 0);
       for (const { state } of pass.resources ?? []) this.#due.inc({ target, state });
       for (const { kind, producer } of pass.audit.leaks) this.#leaks.inc({ target, kind, producer });
       for (const { name: quota, region, ...amounts } of pass.audit.quotas) {

@@ -85,6 +85,13 @@ export class Api {
     return answer && (answer.json as Record<string, Item>)[key];
   }
 
+  /** Reads a list that has no pages. `key` is the field that holds it in the reply. */
+  async readList<Item>(call: Pick<Call, 'path' | 'query'>, key: string, signal: AbortSignal): Promise<Item[]> {
+    const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json[key]);
+    const { json } = await this.call({ ...call, expect }, signal);
+    return (json as Record<string, unknown>)[key] as Item[];
+  }
+
   /** Deletes a resource, and returns false if it had already been deleted. */
   async delete(call: Call, signal: AbortSignal): Promise<boolean> {
     return (await ignoreNotFound(this.call({ ...call, method: 'DELETE' }, signal))) !== undefined;

@@ -94,9 +94,8 @@ export class ContentsReader {
   }
 
   async #readParts(root: Stack, tree: readonly Stack[], signal: AbortSignal): Promise<Part[]> {
-    const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json.resources);
-    const call = { path: `${locateStack(root)}/resources`, query: { nested_depth: NESTED_DEPTH }, expect };
-    const { resources } = (await this.#api.call(call, signal)).json as { resources: StackResource[] };
+    const call = { path: `${locateStack(root)}/resources`, query: { nested_depth: NESTED_DEPTH } };
+    const resources = await this.#api.readList<StackResource>(call, 'resources', signal);
     const byStack = groupBy(resources, (resource) => findLink(resource, 'stack')?.id ?? root.id);
     // The members of a group have the same template, so a stack of many servers costs no more requests than one of few.
     const templates = new Map<string, Promise<Record<string, unknown>>>();

@@ -4,7 +4,6 @@ import {
   CloudError,
   type FreshFacts,
   hasStatus,
-  isRecord,
   type Link,
   type Progress,
   type Protection,
@@ -122,9 +121,9 @@ async function list({ api, cloud, signal, awaitListing, reportIncomplete }: Scan
 
 /** An admin's project filter also hides the servers of a cell that is down, but its hosts show the status UNKNOWN. */
 async function hasDownCell(api: Api, signal: AbortSignal): Promise<boolean> {
-  const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json.services);
-  const { json } = await api.call({ path: '/os-services', query: { binary: 'nova-compute' }, expect }, signal);
-  return (json as { services: { status?: string }[] }).services.some(({ status }) => status === 'UNKNOWN');
+  const call = { path: '/os-services', query: { binary: 'nova-compute' } };
+  const services = await api.readList<{ status?: string }>(call, 'services', signal);
+  return services.some(({ status }) => status === 'UNKNOWN');
 }
 
 function listVolumesDeletedWithServer(record: Server): string[] {
@@ -232,7 +231,7 @@ function createRereader(api: Api, cloud: Cloud): NonNullable<Actions<Data>['rere
   }, cloud.life);
   return async (resource, { signal }) => {
     const listed = (await batcher.ask(resource.id)).find(({ id }) => id === resource.id);
-    // A server that the listing lacks is read directly, because only a 404 proves that it was deleted.
+    // A server that the listing lacks is read directly, because a listing alone does not prove that it was deleted.
     return describeFresh(cloud, resource, listed ?? (await show(api, cloud, resource.id, signal)), signal);
   };
 }

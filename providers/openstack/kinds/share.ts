@@ -1,4 +1,4 @@
-import { type IdleFacts, isRecord, quoteArgument, type Resource } from 'cloudreap/plugin';
+import { type IdleFacts, quoteArgument, type Resource } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Share } from '../client/records.ts';
 import { isAtLeast } from '../client/versions.ts';
@@ -58,10 +58,8 @@ async function list({ api, cloud, signal }: Scan): Promise<Share[]> {
 async function inspectAccess(api: Api, id: string, signal: AbortSignal): Promise<IdleFacts> {
   // Before microversion 2.45, only a POST request lists the rules, and an audit sends none.
   if (!isAtLeast((await api.endpoint(signal)).microversion, '2.45')) return {};
-  const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json.access_list);
-  const { json } = await api.call({ path: '/share-access-rules', query: { share_id: id }, expect }, signal);
-  const hasRules = (json as { access_list: unknown[] }).access_list.length > 0;
-  return hasRules ? {} : { idleUnlessUsed: { evidence: 'it has no access rule, so nothing can mount it' } };
+  const rules = await api.readList({ path: '/share-access-rules', query: { share_id: id } }, 'access_list', signal);
+  return rules.length ? {} : { idleUnlessUsed: { evidence: 'it has no access rule, so nothing can mount it' } };
 }
 
 function describe(record: Share): Resource<LastRead> {

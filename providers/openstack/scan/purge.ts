@@ -1,7 +1,7 @@
 // A purge also deletes resources that no cluster owns. This file adds what only matters for those: who else may use
 // them, and the dependencies that OpenStack itself does not enforce.
 import { type Exemption, isRecord, type Link, parseJson, type Resource } from 'cloudreap/plugin';
-import { type Image, readProjectId, type RecordSet } from '../client/records.ts';
+import { type Image, type Network, readProjectId, type RecordSet } from '../client/records.ts';
 import { findPortsAnsweringFor } from '../kinds/port.ts';
 import { linkFrom, linkTo, type OpenStackKind, requireListings } from '../kinds/shared/kind.ts';
 import { findPublisher, listFloatingIpKeys } from './dns-targets.ts';
@@ -15,6 +15,7 @@ import {
   SHARED,
   type Sharing,
 } from './sharing.ts';
+import { isOfferedToOthers } from './topology.ts';
 
 declare module '../client/records.ts' {
   interface Records {
@@ -88,7 +89,6 @@ const ADDITIONS: Readonly<Record<string, (listings: Listings, resource: Resource
   }),
   stack: describeStack,
   'dns-record': describeRecord,
-  'floating-ip': () => ({ needs: requireListings({ 'dns-zone': true, 'dns-record': true }) }),
   'volume-transfer': () => ({
     exemption: {
       reason: 'offers a volume to another project',
@@ -154,10 +154,9 @@ function describeStack(listings: Listings, { id, key }: Resource): Addition {
   return { moreLinks: linkFrom('server', servers, 'keeps', key), needs: requireListings({ volume: volumes.length }) };
 }
 
-function describeNeutronSharing(listings: Listings, id: string, record: object = {}): Addition {
-  const { shared, 'router:external': isExternal } = record as Record<string, unknown>;
+function describeNeutronSharing(listings: Listings, id: string, record: Network | undefined): Addition {
   return {
-    exemption: listings.get('rbac-policy', id)?.exemption ?? (shared || isExternal ? SHARED : undefined),
+    exemption: listings.get('rbac-policy', id)?.exemption ?? (isOfferedToOthers(record) ? SHARED : undefined),
     needs: requireListings({ 'rbac-policy': true }),
   };
 }

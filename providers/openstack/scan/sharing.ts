@@ -1,5 +1,5 @@
 // Finds what a project offers to other projects. A member cannot see who uses such a resource, so a purge keeps it.
-import { type Exemption, hasStatus, isRecord, quoteArgument } from 'cloudreap/plugin';
+import { type Exemption, hasStatus, quoteArgument } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { ignoreNotFound } from '../client/errors.ts';
 import { type BaseRecord, type Image, type Port, readProjectId, type Server, type Subnet } from '../client/records.ts';
@@ -78,12 +78,11 @@ export async function readImageExemption(
   signal: AbortSignal,
 ): Promise<Exemption | undefined> {
   if (visibility === 'public' || visibility === 'community') return SHARED;
-  const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json.members);
-  const reply =
+  const members =
     visibility === 'private'
-      ? undefined
-      : await ignoreNotFound(api.call({ path: path`/images/${id}/members`, expect }, signal));
-  if ((reply?.json as { members: unknown[] } | undefined)?.members.length) return SHARED;
+      ? []
+      : await ignoreNotFound(api.readList({ path: path`/images/${id}/members` }, 'members', signal));
+  if (members?.length) return SHARED;
   // An admin can boot a server in any project from an image that is not shared.
   const nova = cloud.api('compute');
   if (!cloud.isAdmin || !nova.exists()) return undefined;

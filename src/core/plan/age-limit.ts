@@ -30,16 +30,15 @@ export function checkKnownAge(resource: Resource, { olderThanMs, now }: AgeLimit
 /** Returns the reason to keep a resource that is too young or whose age is unknown. */
 export function checkAge(resource: Resource, limit: AgeLimit): Cause | undefined {
   const isDated = listCreationTimes([resource]).length > 0 && resource.dating !== 'doubtful';
-  if (isDated || limit.olderThanMs === 0) return checkKnownAge(resource, limit);
-  return (
-    checkKnownAge(resource, limit) ?? {
-      state: 'kept',
-      reason: `the age of ${formatName(resource)} is unknown`,
-      remedy: phrase`${passOption('olderThanMs', '0')} to delete it`,
-      resource,
-      coversNeeds: true,
-    }
-  );
+  const tooYoung = checkKnownAge(resource, limit);
+  if (tooYoung || isDated || limit.olderThanMs === 0) return tooYoung;
+  return {
+    state: 'kept',
+    reason: `the age of ${formatName(resource)} is unknown`,
+    remedy: phrase`${passOption('olderThanMs', '0')} to delete it`,
+    resource,
+    coversNeeds: true,
+  };
 }
 
 /** Like `checkAge`, but a resource that is only known through its parent needs no date of its own. */

@@ -4,6 +4,7 @@ import { digest } from '../digest.ts';
 import { listLabelValues } from '../keep.ts';
 import type { ResourceReport } from '../reports/fields.ts';
 import { pluralize } from '../words.ts';
+import type { DUE_STATES } from './states.ts';
 
 export interface PurgeRules {
   /** Patterns for the names or ids of the projects or subscriptions to purge. */
@@ -17,24 +18,11 @@ export interface PurgeRules {
   data: boolean;
 }
 
-/** These states mean the same as they do for a cluster. */
-export const PURGE_STATES = [
-  'would-mark',
-  'unannounced',
-  'marked',
-  'waiting',
-  'would-destroy',
-  'refused',
-  'destroyed',
-  'blocked',
-  'failed',
-] as const;
-
 /** A resource that no cluster owns, and that is due under a sweep's `purge` block. */
 export interface SweptResource
   extends Pick<ResourceReport, 'key' | 'kind' | 'id' | 'name' | 'evidence' | 'reason' | 'holdsData'> {
   target: string;
-  state: (typeof PURGE_STATES)[number];
+  state: (typeof DUE_STATES)[number];
   /** The earliest time at which a pass may delete it. */
   destroyAfter?: string;
 }

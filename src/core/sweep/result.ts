@@ -9,7 +9,8 @@ import type { Decision } from './policy.ts';
 import type { SweptOrphan } from './prune.ts';
 import type { SweptResource } from './purge.ts';
 import type { TrendPoint } from './trend.ts';
-import type { DueRule, PendingDeletion, SweptState } from './types.ts';
+import type { SweptState } from './states.ts';
+import type { DueRule, PendingDeletion } from './types.ts';
 
 /** One cluster in a sweep's report. The fields of `OwnersView` are set only if the cluster is due. */
 export interface SweptCluster extends OwnersView {
@@ -142,7 +143,7 @@ export function concludeTarget({
     if (state === 'failed' || state === 'unannounced') outcomes.push('incomplete');
     else outcomes.push(state === 'blocked' ? 'blocked' : 'done');
   }
-  if (target.refusal ?? target.pruneRefusal ?? target.purgeRefusal) outcomes.push('refused');
+  if (findRefusal(target)) outcomes.push('refused');
   return findWorstOutcome(outcomes);
 }
 
@@ -175,4 +176,13 @@ export function assembleSweep(parts: readonly TargetSweep[], dryRun: boolean, no
       warnings.map((warning) => `in target ${target.name}, ${warning}`),
     ),
   };
+}
+
+/** Returns the first limit that the pass is over, for its teardowns, its prune or its purge. */
+export function findRefusal({
+  refusal,
+  pruneRefusal,
+  purgeRefusal,
+}: Pick<SweptTarget, 'refusal' | 'pruneRefusal' | 'purgeRefusal'>): string | undefined {
+  return refusal ?? pruneRefusal ?? purgeRefusal;
 }

@@ -2,7 +2,8 @@
 import { formatIsoTime } from '../time.ts';
 import type { OwnersView } from './owner.ts';
 import type { SweptCluster } from './result.ts';
-import type { PendingDeletion, SweepMark, SweptState } from './types.ts';
+import type { SweptState } from './states.ts';
+import type { PendingDeletion, SweepMark } from './types.ts';
 
 const SCHEDULED_STATES: ReadonlySet<SweptState> = new Set([
   'would-mark',

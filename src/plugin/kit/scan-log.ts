@@ -1,5 +1,5 @@
 import { isLasting, messageOf } from '../errors.ts';
-import type { ScanRequest } from '../provider.ts';
+import type { ScanRequest } from '../scan-request.ts';
 import type { Gap, Inventory } from '../inventory.ts';
 import type { Resource } from '../resource.ts';
 

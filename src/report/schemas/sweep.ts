@@ -3,8 +3,7 @@ import { z } from 'zod';
 import { cost, count, gap, reference, texts, time } from '../../core/reports/fields.ts';
 import { planSchema } from '../../core/reports/released.ts';
 import { ORPHAN_STATES } from '../../core/sweep/prune.ts';
-import { PURGE_STATES } from '../../core/sweep/purge.ts';
-import { SWEEP_STATES } from '../../core/sweep/types.ts';
+import { DUE_STATES, SWEEP_STATES } from '../../core/sweep/states.ts';
 
 const conclusion = {
   outcome: z.enum(['done', 'nothing-found', 'busy', 'incomplete', 'refused', 'blocked']),
@@ -70,7 +69,7 @@ const orphan = z.object({
 const resource = orphan
   .pick({ target: true, key: true, kind: true, id: true, name: true, evidence: true, reason: true })
   .extend({
-    state: z.enum(PURGE_STATES),
+    state: z.enum(DUE_STATES),
     holdsData: z.boolean().optional(),
     destroyAfter: time.optional().describe('The earliest time at which a pass may delete it'),
   });

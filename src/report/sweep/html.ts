@@ -4,7 +4,7 @@ import { listSome } from '../../core/inventory.ts';
 import type { SweepReport } from '../../core/sweep/result.ts';
 import { listScheduled, type ScheduledDeletion } from '../../core/sweep/schedule.ts';
 import type { DaemonStatus } from '../../core/sweep/status.ts';
-import type { SweptState } from '../../core/sweep/types.ts';
+import type { SweptState } from '../../core/sweep/states.ts';
 import { formatKind } from '../../core/words.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { type Page, renderCommand, renderPage, renderTableSection, type Total } from '../html/page.ts';

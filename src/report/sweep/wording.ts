@@ -3,7 +3,7 @@ import { listSome } from '../../core/inventory.ts';
 import { ORPHAN_STATES, type SweptOrphan } from '../../core/sweep/prune.ts';
 import type { SweepReport, SweptCluster, SweptTarget } from '../../core/sweep/result.ts';
 import type { ScheduledDeletion } from '../../core/sweep/schedule.ts';
-import { SWEEP_STATES, type SweptState } from '../../core/sweep/types.ts';
+import { SWEEP_STATES, type SweptState } from '../../core/sweep/states.ts';
 import { formatDuration } from '../../plugin/index.ts';
 import { formatKind, pluralize, toSentence } from '../../core/words.ts';
 import { formatTime } from '../plain.ts';

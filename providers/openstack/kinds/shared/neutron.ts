@@ -95,9 +95,8 @@ export async function lacksExtension({ api, cloud }: Scan, alias: string): Promi
 }
 
 async function listExtensionAliases(api: Api, signal: AbortSignal): Promise<unknown[]> {
-  const expect = (json: unknown): boolean => isRecord(json) && Array.isArray(json.extensions);
-  const { json } = await api.call({ path: '/extensions', expect }, signal);
-  return (json as { extensions: unknown[] }).extensions.filter(isRecord).map(({ alias }) => alias);
+  const extensions = await api.readList({ path: '/extensions' }, 'extensions', signal);
+  return extensions.filter(isRecord).map(({ alias }) => alias);
 }
 
 export function show<Item>(
