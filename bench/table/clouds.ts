@@ -34,8 +34,8 @@ export interface ServedCloud {
   settings: Record<string, string | string[]>;
   /** The setting of a purge, and its values for the place with the resources outside clusters and for all the clusters. */
   places: { setting: string; loose: string; clusters: string };
-  /** About how many resources a worker, with its volume, and a loose machine add. */
-  resourcesPer: { worker: number; looseMachine: number };
+  /** About how many resources a small cluster, a worker with its volume, and a loose machine add. */
+  resourcesPer: { smallCluster: number; worker: number; looseMachine: number };
   /**
    * Adds a running OpenShift cluster, with a volume for each worker. Some of its resources lack the installer's tag, and
    * `orphans` of its machines have left something behind, with `orphan` in its name.
@@ -72,7 +72,7 @@ async function serveOpenStack(): Promise<ServedCloud> {
     env,
     settings: {},
     places: { setting: 'project', loose: 'demo', clusters: 'demo' },
-    resourcesPer: { worker: 4, looseMachine: 4 },
+    resourcesPer: { smallCluster: 49, worker: 4, looseMachine: 4 },
     async addCluster(id, workers, orphans) {
       const cluster = producers.seedCluster(seed, id, { workers, untaggedWorkers: true });
       producers.seedService(seed, id, cluster.subnet, 'web', 'front');
@@ -118,7 +118,7 @@ async function serveAzureCloud(): Promise<ServedCloud> {
     env,
     settings: { armEndpoint: url, armCaFile: caFile },
     places: { setting: 'resourceGroup', loose: LOOSE, clusters: 'ci-*' },
-    resourcesPer: { worker: 4, looseMachine: 4 },
+    resourcesPer: { smallCluster: 54, worker: 4, looseMachine: 4 },
     async addCluster(id, workers, orphans) {
       const cluster = addCluster(cloud, { id, workers, volumes: workers, machines: { partTags: {} }, createdAt });
       repeat(orphans, (n) => addLeakedParts(cluster, `${id}-orphan-centralus1-${generateSuffix(n)}`));
@@ -166,7 +166,7 @@ async function serveVsphere(): Promise<ServedCloud> {
     env: govcEnv(url),
     settings: { vcenterThumbprint: [thumbprint] },
     places: { setting: 'vmFolder', loose: `/DC0/vm/team/${LOOSE}`, clusters: '/DC0/vm/team' },
-    resourcesPer: { worker: 3, looseMachine: 1 },
+    resourcesPer: { smallCluster: 23.5, worker: 3, looseMachine: 1 },
     async addCluster(id, workers, orphans) {
       const { vms, volumes, folder, tag } = await seedCluster(state, id, {
         vms: 3 + workers,

@@ -71,7 +71,7 @@ const COMMANDS: Row[] = [
   remove('prune', ORPHANS, MACHINES, (stage) => stage.run('prune', '--kubeconfig', stage.kubeconfig, '--yes')),
   remove('purge', LOOSE, MACHINES, (stage) => purge(stage, '--yes')),
   change('repair', /"repaired"/, (stage) => stage.run('repair', '--yes', '--format', 'json')),
-  change('extend', /protected until/, (stage) => stage.run('extend', FIRST, '--for', '2d')),
+  change('extend', /cloudreap-not-before=/, (stage) => stage.run('extend', FIRST, '--for', '2d')),
   // The first pass gives notice, and the second destroys.
   remove('sweep', OF_CLUSTERS, LOOSE, (stage) => sweep(stage).then(() => sweep(stage))),
   { name: 'controller --once', measure: cleanUpAfterCluster },

@@ -3,7 +3,6 @@ import { clusterId } from '../clouds.ts';
 import type { Cluster, ServedCloud } from './clouds.ts';
 
 const SMALL_CLUSTER_WORKERS = 5;
-const SMALL_CLUSTER_RESOURCES = 40;
 const MACHINES_IN_A_STACK = 10;
 
 /** The cluster that the commands name. */
@@ -20,10 +19,10 @@ export type Shape = keyof typeof SHAPES;
 /** Adds about `size` resources, and returns the first cluster. A tenth of the loose ones have the user's tag. */
 export async function fill(cloud: ServedCloud, shape: Shape, size: number): Promise<Cluster> {
   const { first, others } = SHAPES[shape];
-  const { worker, looseMachine } = cloud.resourcesPer;
+  const { smallCluster, worker, looseMachine } = cloud.resourcesPer;
   const workers = Math.max(SMALL_CLUSTER_WORKERS, Math.round((first * size) / worker));
   const cluster = await cloud.addCluster(FIRST, workers, Math.ceil(workers / 10));
-  for (let index = 1; index < (others * size) / SMALL_CLUSTER_RESOURCES; index++)
+  for (let index = 1; index < (others * size) / smallCluster; index++)
     await cloud.addCluster(clusterId(index), SMALL_CLUSTER_WORKERS, 1);
   const stacks = Math.round(((1 - first - others) * size) / looseMachine / MACHINES_IN_A_STACK);
   for (let index = 0; index < Math.max(2, stacks); index++) {

@@ -42,6 +42,8 @@ export class HttpClient implements Http {
         body,
         signal,
         dispatcher: this.#dispatcher,
+        // By default, undici closes the connection after a HEAD. A scan sends one for each of Swift's containers.
+        reset: method === 'HEAD' ? false : undefined,
       });
       const status = response.statusCode;
       const text = await readBody(response.body, label);

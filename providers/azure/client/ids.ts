@@ -1,6 +1,9 @@
 /** These functions parse resource ids. Azure ignores their letter case, and spells the same id in several ways. */
 
 const GROUP_TYPE = 'microsoft.resources/resourcegroups';
+/** Matches the id of a resource that is directly in a group. Most ids are such, and a scan parses each many times. */
+const TOP_LEVEL_ID =
+  /^\/subscriptions\/[^/]+\/resourcegroups\/[^/]+\/providers\/([^/]+\/(?!providers\/)[^/]+)\/[^/]+$/i;
 
 /** Returns the index of the id's last `providers` segment, or -1. A resource may itself be named "providers". */
 function findProviderIndex(segments: readonly string[]): number {
@@ -12,6 +15,8 @@ function findProviderIndex(segments: readonly string[]): number {
 
 /** Returns the type in lower case, such as `microsoft.network/virtualnetworks/subnets`. */
 export function parseType(id: string): string {
+  const topLevel = TOP_LEVEL_ID.exec(id)?.[1];
+  if (topLevel !== undefined) return topLevel.toLowerCase();
   const segments = id.toLowerCase().split('/');
   const at = findProviderIndex(segments);
   if (at === -1) return segments.length === 5 && segments[3] === 'resourcegroups' ? GROUP_TYPE : '';
@@ -24,6 +29,7 @@ export function parseGroupId(id: string): string | undefined {
 
 /** Returns the id of the resource that this one is nested in, or undefined if it is directly in a group. */
 export function parseParentId(id: string): string | undefined {
+  if (TOP_LEVEL_ID.test(id)) return undefined;
   const segments = id.split('/');
   const at = findProviderIndex(segments);
   if (at === -1) return undefined;

@@ -19,26 +19,38 @@ export function toRecord(raw: Record<string, unknown>): ArmRecord {
 }
 
 function stringifyValues(pairs: Record<string, unknown>): Record<string, string> {
+  if (Object.values(pairs).every((value) => typeof value === 'string')) return pairs as Record<string, string>;
   return Object.fromEntries(
     Object.entries(pairs).map(([key, value]) => [key, typeof value === 'string' ? value : JSON.stringify(value)]),
   );
 }
 
+/** The paths are constants, and a scan reads dozens of them from every resource. */
+const KEYS_BY_PATH = new Map<string, readonly string[]>();
+
 /** Returns every value at these dotted paths. An array on the way is followed into each of its elements. */
 export function getValues(value: unknown, ...paths: string[]): unknown[] {
   const found: unknown[] = [];
-  const visit = (current: unknown, keys: readonly string[], depth: number): void => {
-    const key = keys[depth];
-    if (key === undefined) {
-      found.push(current);
-      return;
+  for (const path of paths) {
+    let keys = KEYS_BY_PATH.get(path);
+    if (!keys) {
+      keys = path.split('.');
+      KEYS_BY_PATH.set(path, keys);
     }
-    const next = isRecord(current) ? current[key] : undefined;
-    if (next === undefined || next === null) return;
-    for (const element of Array.isArray(next) ? next : [next]) visit(element, keys, depth + 1);
-  };
-  for (const path of paths) visit(value, path.split('.'), 0);
+    collectValues(value, keys, 0, found);
+  }
   return found;
+}
+
+function collectValues(value: unknown, keys: readonly string[], depth: number, found: unknown[]): void {
+  const key = keys[depth];
+  if (key === undefined) {
+    found.push(value);
+    return;
+  }
+  const next = isRecord(value) ? value[key] : undefined;
+  if (Array.isArray(next)) for (const element of next) collectValues(element, keys, depth + 1, found);
+  else if (next !== undefined && next !== null) collectValues(next, keys, depth + 1, found);
 }
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';

@@ -1,4 +1,4 @@
-import { type Inspection, isRecord, orNothing } from 'cloudreap/plugin';
+import { copyWith, type Inspection, isRecord, orNothing } from 'cloudreap/plugin';
 import { isNotFound } from '../client/errors.ts';
 import { parseName } from '../client/ids.ts';
 import { type ArmRecord, getIds, getText, getTexts, getValues } from '../client/records.ts';
@@ -91,11 +91,11 @@ function readParts(record: ArmRecord): Part[] {
     evidence: 'network interface of',
   }));
   return [
-    ...readDisks(OS_DISK).map((disk) => ({ ...disk, evidence: 'OS disk of', isRootDisk: true })),
+    ...readDisks(OS_DISK).map((disk): Part => copyWith(disk, { evidence: 'OS disk of', isRootDisk: true })),
     // Any other disk, and any further interface, was created separately from the machine and may belong to anybody.
     ...readDisks(DATA_DISKS)
       .filter(({ certain }) => certain)
-      .map((disk) => ({ ...disk, evidence: 'data disk of' })),
+      .map((disk): Part => copyWith(disk, { evidence: 'data disk of' })),
     ...nics.filter(({ certain }, index) => certain || index === 0),
   ];
 }

@@ -1,4 +1,4 @@
-import { BORROWED_DELETING_PREFIX, type Claim, STAMP_KEY } from 'cloudreap/plugin';
+import { BORROWED_DELETING_PREFIX, type Claim, copyWith, STAMP_KEY } from 'cloudreap/plugin';
 import { type ArmRecord, getTag } from '../client/records.ts';
 import { producers } from '../producers/index.ts';
 import type { TaggedRecord } from '../producers/producer.ts';
@@ -21,7 +21,7 @@ export function readOwnership(record: TaggedRecord, clusterId?: string): Ownersh
     const lower = key.toLowerCase();
     const evidence = `tag ${key}=${value}`;
     const addClaim = (claim: Omit<Claim, 'evidence'>): void => {
-      found.push({ key, claim: { ...claim, evidence } });
+      found.push({ key, claim: copyWith(claim, { evidence }) });
     };
     const addSharedTag = (cluster: string): void => {
       if (cluster) shared.set(cluster, { ...shared.get(cluster), [key]: value });

@@ -22,7 +22,7 @@ export type Drafts = Map<string, Draft>;
 export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOptions, detailed: boolean): Draft {
   const { id } = record;
   const kind = findKind(id);
-  const facts = readFacts(record);
+  const facts = readFacts(record, kind);
   const ownership = readOwnership(record, clusterId);
   const subject = toSubject(record, kind.name, listOwners(ownership));
   addProducersFacts(subject, facts);
@@ -31,9 +31,10 @@ export function toDraft(record: ArmRecord, { clusterId, userClaims }: ScanOption
   ownership.claims.push(...(userClaims?.(tags) ?? []));
   const groupId = parseGroupId(id);
   const resource: Resource<Data> = {
+    // The literal does not start with a spread, for the reason that `copyWith` gives.
+    key: toKey(id),
     ...traits,
     ...tags,
-    key: toKey(id),
     kind: kind.name,
     id,
     idIgnoresCase: true,

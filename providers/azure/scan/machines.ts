@@ -1,4 +1,4 @@
-import { orNothing, type Usage } from 'cloudreap/plugin';
+import { type Billing, copyWith, orNothing, type Usage } from 'cloudreap/plugin';
 import { isRejected } from '../client/errors.ts';
 import { toKey } from '../kinds/shared/lookup.ts';
 import { isDeallocated, isRunning, virtualMachine } from '../kinds/virtual-machine.ts';
@@ -29,7 +29,7 @@ export async function describeMachines(drafts: Drafts, { arm, log, skip, signal 
       const { resource, facts } = draft;
       resource.running = running;
       resource.status = running ? 'running' : 'stopped';
-      resource.billing = { ...resource.billing, isDeallocated: deallocated };
+      resource.billing = copyWith<Billing>(resource.billing ?? {}, { isDeallocated: deallocated });
       if (!running) facts.unusedEvidence = deallocated ? 'it is deallocated' : 'it is stopped or has failed';
     }
   };
@@ -37,7 +37,7 @@ export async function describeMachines(drafts: Drafts, { arm, log, skip, signal 
     for (const { resource, facts } of machines) {
       if (!facts.size) continue;
       const { location, name, count } = facts.size;
-      resource.billing = { ...resource.billing, flavor: name, count };
+      resource.billing = copyWith<Billing>(resource.billing ?? {}, { flavor: name, count });
       const size: Usage | undefined = (await arm.compute.readSizes(location.toLowerCase(), signal)).get(
         name.toLowerCase(),
       );

@@ -1,4 +1,4 @@
-import { type Resource, resourceKey } from 'cloudreap/plugin';
+import { copyWith, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { FloatingIp } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
 import { buildAttachmentFacts } from '../marks/facts.ts';
@@ -44,8 +44,7 @@ function describe(listings: Listings, address: FloatingIp, portId: string): Reso
   const vipTags = port ? listBorrowingTags('port', port).map(({ tag }) => resourceKey('tag', `${portId}:${tag}`)) : [];
   const borrowers = findBorrowersOfPort(listings, port).map(({ id }) => id);
   const addressAndLoadBalancerKeys = borrowers.map((id) => [facts.host ?? '', resourceKey('load-balancer', id)]);
-  return {
-    ...facts,
+  return copyWith(facts, {
     inherits: [
       { from: [resourceKey('port', portId)], evidence: 'attaches a floating IP to' },
       { from: vipTags, evidence: 'attaches a floating IP to the port that has' },
@@ -73,5 +72,5 @@ function describe(listings: Listings, address: FloatingIp, portId: string): Reso
       ),
     ],
     data: { addressId: address.id, portId },
-  };
+  });
 }

@@ -1,4 +1,4 @@
-import { CloudError, groupBy, type Labeller, type Resource, resourceKey } from 'cloudreap/plugin';
+import { CloudError, copyWith, groupBy, type Labeller, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { ignoreNotFound } from '../client/errors.ts';
 import type { Backup } from '../client/records.ts';
@@ -109,8 +109,7 @@ async function list({ api, cloud, signal }: Scan): Promise<Backup[] | undefined>
 }
 
 function describe(listings: Listings, record: Backup): Resource<LastRead> {
-  return {
-    ...readCommonFacts('backup', record),
+  return copyWith(readCommonFacts('backup', record), {
     claims: readClaims('backup', record),
     links: linkTo('uses', 'backup', [listings.derive(indexBases).get(record)]),
     holdsData: true,
@@ -122,5 +121,5 @@ function describe(listings: Listings, record: Backup): Resource<LastRead> {
     usage: { diskGb: record.size },
     purpose: { type: 'copy', copyOf: resourceKey('volume', record.volume_id) },
     data: {},
-  };
+  });
 }

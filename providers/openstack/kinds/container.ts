@@ -1,5 +1,6 @@
 import {
   CloudError,
+  copyWith,
   type FreshFacts,
   hasStatus,
   type HttpReply,
@@ -26,17 +27,18 @@ export const container: OpenStackKind = {
   service: 'object-store',
   lists: { container: list },
   describe: (listings) =>
-    listings.all('container').map((record) => ({
-      ...readCommonFacts('container', record),
-      claims: readClaims('container', record),
-      userTags: 'caseless',
-      links: [],
-      holdsData: true,
-      // Swift does not record reads, so a container that holds objects may be in use.
-      idleUnlessUsed: idleIf(record.objectCount === 0, 'it is empty'),
-      usage: toDiskUsage(record.bytes),
-      data: undefined,
-    })),
+    listings.all('container').map((record) =>
+      copyWith(readCommonFacts('container', record), {
+        claims: readClaims('container', record),
+        userTags: 'caseless',
+        links: [],
+        holdsData: true,
+        // Swift does not record reads, so a container that holds objects may be in use.
+        idleUnlessUsed: idleIf(record.objectCount === 0, 'it is empty'),
+        usage: toDiskUsage(record.bytes),
+        data: undefined,
+      }),
+    ),
   actions(api) {
     const remover = new ObjectRemover(api);
     return {

@@ -1,6 +1,7 @@
 import {
   type Actions,
   CloudError,
+  copyWith,
   type FreshFacts,
   hasStatus,
   type Purpose,
@@ -96,8 +97,7 @@ function describe(listings: Listings, record: FloatingIp): Resource<NeutronData>
   const forwards = Boolean(record.router_id) && !record.port_id;
   const isUsed = record.port_id || record.router_id || isSpare('floating-ip', record);
   const claims = readClaims('floating-ip', record);
-  return {
-    ...facts,
+  return copyWith(facts, {
     name: record.floating_ip_address ?? '',
     claims,
     inherits: loadBalancers.map(({ id }) => ({
@@ -129,7 +129,7 @@ function describe(listings: Listings, record: FloatingIp): Resource<NeutronData>
       describeServicePurpose([description], { recordedAs: 'address', ...describeBinding(record, loadBalancers[0]) }) ??
       (isUsed || !claims.length ? undefined : describeIdle(record)),
     data: { revision: forwards ? undefined : record.revision_number },
-  };
+  });
 }
 
 /**

@@ -1,4 +1,4 @@
-import { type Resource, resourceKey } from 'cloudreap/plugin';
+import { copyWith, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Port, SecurityGroup } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
@@ -62,15 +62,14 @@ function describeOnNodes(listings: Listings, group: SecurityGroup): Resource<Dat
     const inUse = hasOtherGroup
       ? undefined
       : `cannot be removed, because port ${port.name || port.id} has no other security group`;
-    return {
-      ...buildAttachmentFacts('group-membership', `${port.id}:${group.id}`, `in ${group.name}`, host),
+    return copyWith(buildAttachmentFacts('group-membership', `${port.id}:${group.id}`, `in ${group.name}`, host), {
       inherits: [{ from: [partOf, resourceKey('server', port.device_id ?? '')], evidence: 'connects' }],
       links: linkTo('uses', 'security-group', [group.id]),
       // The Service's load balancer may still depend on this group, so the load balancers must have been listed.
       needs: requireListings({ 'load-balancer': true }),
       purpose: { type: 'service' as const, partOf, inUse },
       data: { portId: port.id, groupId: group.id },
-    };
+    });
   });
 }
 
@@ -79,19 +78,21 @@ function describe(listings: Listings, port: Port): Resource<Data>[] {
   return (tags.length ? (port.security_groups ?? []) : []).map((groupId) => {
     const name = `in ${listings.get('security-group', groupId)?.name || groupId}`;
     const from = [resourceKey('security-group', groupId)];
-    return {
-      ...buildAttachmentFacts('group-membership', `${port.id}:${groupId}`, name, resourceKey('port', port.id)),
-      inherits: tags.map(({ cluster }) => ({ from, only: cluster, evidence: 'adds a borrowed VIP port to' })),
-      links: [
-        ...linkTo('uses', 'security-group', [groupId]),
-        ...linkTo(
-          'uses',
-          'tag',
-          tags.map(({ tag }) => `${port.id}:${tag}`),
-          { sameCluster: true },
-        ),
-      ],
-      data: { portId: port.id, groupId },
-    };
+    return copyWith(
+      buildAttachmentFacts('group-membership', `${port.id}:${groupId}`, name, resourceKey('port', port.id)),
+      {
+        inherits: tags.map(({ cluster }) => ({ from, only: cluster, evidence: 'adds a borrowed VIP port to' })),
+        links: [
+          ...linkTo('uses', 'security-group', [groupId]),
+          ...linkTo(
+            'uses',
+            'tag',
+            tags.map(({ tag }) => `${port.id}:${tag}`),
+            { sameCluster: true },
+          ),
+        ],
+        data: { portId: port.id, groupId },
+      },
+    );
   });
 }

@@ -1,4 +1,5 @@
 import {
+  copyWith,
   type FreshFacts,
   hasStatus,
   type Idleness,
@@ -76,19 +77,17 @@ function describeRecord(record: Image): Omit<Resource, 'data'> {
     ([field, value]) => typeof value === 'string' && !OWN_FIELD.test(field),
   );
   const remedy = `unprotect it with \`openstack image set --unprotected ${quoteArgument(record.id)}\``;
-  return {
-    ...readCommonFacts('image', { ...record, metadata: Object.fromEntries(properties) }),
+  return copyWith(readCommonFacts('image', { ...record, metadata: Object.fromEntries(properties) }), {
     claims: readClaims('image', record),
     links: [],
     protection: record.protected ? { reason: 'is protected from deletion', remedy } : undefined,
-  };
+  });
 }
 
 function describe(listings: Listings, record: Image): Resource<Data> {
   const readable = { serversReadable: listings.has('server'), volumesReadable: listings.has('volume') };
   const facts = describeRecord(record);
-  return {
-    ...facts,
+  return copyWith(facts, {
     needs: requireListings({
       server: true,
       volume: facts.claims.length
@@ -98,7 +97,7 @@ function describe(listings: Listings, record: Image): Resource<Data> {
     idleUnlessUsed: describeIdleness(listings, record),
     usage: toDiskUsage(record.size),
     data: { isActive: record.status === 'active', ...readable },
-  };
+  });
 }
 
 const findVolumesFromImage = indexBy('volume', (volume) => [volume.volume_image_metadata?.image_id]);

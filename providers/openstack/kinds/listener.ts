@@ -1,4 +1,4 @@
-import { type FreshFacts, type Inspection, type Resource, resourceKey } from 'cloudreap/plugin';
+import { copyWith, type FreshFacts, type Inspection, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { PAGE_SIZE } from '../client/paging.ts';
 import type { BaseRecord, Listener, LoadBalancer } from '../client/records.ts';
@@ -101,8 +101,7 @@ function describe(listings: Listings, record: Listener, isOn: (one: LoadBalancer
     ),
   ];
   return [
-    {
-      ...facts,
+    copyWith(facts, {
       // A prune deletes the pool first, which updates the listener. A rerun must not mistake that update for recent
       // use.
       changedAt: record.default_pool_id ? facts.changedAt : undefined,
@@ -112,7 +111,7 @@ function describe(listings: Listings, record: Listener, isOn: (one: LoadBalancer
       links,
       purpose: describeServicePurpose(listServiceTags(record), { recordedAs: 'id' }),
       data: { loadBalancerId: loadBalancer.id, record },
-    },
+    }),
   ];
 }
 

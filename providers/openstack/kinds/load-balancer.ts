@@ -1,5 +1,6 @@
 import {
   CloudError,
+  copyWith,
   type FreshFacts,
   hasStatus,
   type IdleFacts,
@@ -139,8 +140,7 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
   const inheritances = isBesideMembers ? [byNetwork, byMembers] : [byMembers, byNetwork];
   const claims = readClaims('load-balancer', record);
   const isNamed = claims.some(({ cluster }) => cluster !== 'kubernetes' && cluster !== '');
-  return {
-    ...readCommonFacts('load-balancer', record),
+  return copyWith(readCommonFacts('load-balancer', record), {
     status: record.provisioning_status,
     claims,
     inherits: isForAService(record) ? inheritances : [],
@@ -169,7 +169,7 @@ function describe(listings: Listings, record: LoadBalancer): Resource<Data> {
     usage: { loadBalancers: 1 },
     purpose: isForAService(record) ? describePurpose(listings, record) : undefined,
     data: undefined,
-  };
+  });
 }
 
 function describePurpose(listings: Listings, record: LoadBalancer): Purpose | undefined {

@@ -1,4 +1,4 @@
-import { type Actions, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type Actions, copyWith, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Network, Subnet } from '../client/records.ts';
 import { readClaims, readHints } from '../marks/claims.ts';
@@ -27,8 +27,7 @@ export const network: OpenStackKind<NeutronData> = {
 };
 
 function describe(record: Network): Resource<NeutronData> {
-  return {
-    ...readCommonFacts('network', record),
+  return copyWith(readCommonFacts('network', record), {
     claims: [...readClaims('network', record), ...readHints('network', record)],
     links: linkTo('keeps', 'subnet', record.subnets, { sameCluster: true }),
     needs: requireListings({ subnet: true, port: true }),
@@ -36,7 +35,7 @@ function describe(record: Network): Resource<NeutronData> {
     idleUnlessUsed: idleIf(!isOfferedToOthers(record), 'nothing that is in use is connected to it'),
     role: 'network',
     data: { revision: record.revision_number },
-  };
+  });
 }
 
 /** Deleting a network deletes its subnets. Its revision does not cover their tags, so the subnets are re-read too. */

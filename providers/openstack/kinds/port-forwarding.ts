@@ -1,4 +1,4 @@
-import { type Resource, resourceKey } from 'cloudreap/plugin';
+import { copyWith, type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import { ignoreNotFound } from '../client/errors.ts';
 import { listByMarker } from '../client/paging.ts';
@@ -44,8 +44,7 @@ function describe(listings: Listings, record: PortForwarding): Resource<Data> {
   const name = `${record.protocol} ${record.external_port ?? record.external_port_range} to ${inside}`;
   const facts = buildAttachmentFacts('port-forwarding', record.id, name, resourceKey('floating-ip', addressId));
   const routerId = listings.get('floating-ip', addressId)?.router_id;
-  return {
-    ...facts,
+  return copyWith(facts, {
     inherits: [{ from: [resourceKey('port', portId)], evidence: 'forwards to' }],
     links: [
       ...linkTo('uses', 'floating-ip', [addressId]),
@@ -58,5 +57,5 @@ function describe(listings: Listings, record: PortForwarding): Resource<Data> {
       ),
     ],
     data: { addressId },
-  };
+  });
 }

@@ -1,4 +1,12 @@
-import { type Idleness, type Inheritance, type Link, type Purpose, type Resource, resourceKey } from 'cloudreap/plugin';
+import {
+  copyWith,
+  type Idleness,
+  type Inheritance,
+  type Link,
+  type Purpose,
+  type Resource,
+  resourceKey,
+} from 'cloudreap/plugin';
 import { type Port, readProjectId } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
 import { isLocal, readClaims, readHints } from '../marks/claims.ts';
@@ -125,8 +133,7 @@ function describe(listings: Listings, record: Port): Resource<NeutronData> {
   const hasLocalName = isLocal(claims);
   // After a failed boot, this port is the only evidence of which cluster owns the server and its root volume.
   const isOwnershipEvidence = mayProveOwnership(record);
-  return {
-    ...facts,
+  return copyWith(facts, {
     claims: isOrdinary ? [...claims, ...readHints('port', record)] : [],
     userTags: isUsers ? undefined : 'ignored',
     inherits: isOrdinary && !isBorrowed ? listInheritances(listings, record) : undefined,
@@ -166,7 +173,7 @@ function describe(listings: Listings, record: Port): Resource<NeutronData> {
         : undefined,
     // Deleting a trunk raises its ports' revisions, so none is recorded. Until then, Neutron refuses to delete them.
     data: { revision: inTrunk ? undefined : record.revision_number, ...(!isOwn && { isInOtherProject: true }) },
-  };
+  });
 }
 
 function describeIdleness(listings: Listings, record: Port): Idleness | undefined {

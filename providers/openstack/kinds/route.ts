@@ -1,4 +1,4 @@
-import { hasStatus, type Resource, resourceKey } from 'cloudreap/plugin';
+import { copyWith, hasStatus, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import type { Route, Router } from '../client/records.ts';
 import { buildAttachmentFacts } from '../marks/facts.ts';
@@ -34,8 +34,7 @@ function describe(listings: Listings, router: Router, { destination, nexthop }: 
     listSubnetIds(port).some((id) => isInCidr(listings.get('subnet', id)?.cidr, nexthop)),
   );
   const parent = behind ? resourceKey('router-interface', behind.id) : host;
-  return {
-    ...facts,
+  return copyWith(facts, {
     inherits: [{ from: [parent], evidence: behind ? 'route through' : 'route of' }],
     links: [
       { relation: 'uses', to: parent },
@@ -51,7 +50,7 @@ function describe(listings: Listings, router: Router, { destination, nexthop }: 
     ],
     needs: requireListings({ port: true, subnet: true }),
     data: { routerId: router.id, route: { destination, nexthop } },
-  };
+  });
 }
 
 async function remove(api: Api, { routerId, route: entry }: Data, signal: AbortSignal): Promise<'gone'> {

@@ -1,4 +1,4 @@
-import { type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
+import { copyWith, type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import { ignoreNotFound } from '../client/errors.ts';
 import type { Port } from '../client/records.ts';
@@ -64,8 +64,7 @@ function describe(listings: Listings, port: Port): Resource<Data> {
   const facts = readCommonFacts('router-interface', port);
   const routerId = port.device_id ?? '';
   const subnets = listSubnetIds(port);
-  return {
-    ...facts,
+  return copyWith(facts, {
     name: `to ${subnets.map((id) => listings.get('subnet', id)?.name || id).join(', ')}`,
     host: resourceKey('router', routerId),
     claims: readOwnershipTags('port', port),
@@ -93,5 +92,5 @@ function describe(listings: Listings, port: Port): Resource<Data> {
       networkId: port.network_id,
       gatewayOf: subnets.filter((id) => findSubnetGateways(listings, id).includes(port.id)),
     },
-  };
+  });
 }

@@ -1,4 +1,4 @@
-import { type Claim, type Idleness, type Inheritance, type Link, resourceKey } from 'cloudreap/plugin';
+import { type Claim, copyWith, type Idleness, type Inheritance, type Link, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Port, Router } from '../client/records.ts';
 import { readClaims, readHints } from '../marks/claims.ts';
@@ -23,17 +23,18 @@ export const router: OpenStackKind<NeutronData> = {
   service: 'network',
   lists: { router: (scan) => listExtension<Router>(scan, ROUTERS, () => lacksExtension(scan, 'router')) },
   describe: (listings) =>
-    listings.all('router').map((record) => ({
-      ...readCommonFacts('router', record),
-      claims: readClaimsAndHints(record),
-      inherits: listInheritances(listings, record),
-      links: linkTo('uses', 'network', [record.external_gateway_info?.network_id]),
-      needs: requireListings({ port: true, 'vpn-service': true }),
-      missingMark: findMissingTag('router', record),
-      idleUnlessUsed: describeIdleness(listings, record),
-      // No revision is recorded, because earlier steps raise it, and Neutron keeps raising it for a while after them.
-      data: {},
-    })),
+    listings.all('router').map((record) =>
+      copyWith(readCommonFacts('router', record), {
+        claims: readClaimsAndHints(record),
+        inherits: listInheritances(listings, record),
+        links: linkTo('uses', 'network', [record.external_gateway_info?.network_id]),
+        needs: requireListings({ port: true, 'vpn-service': true }),
+        missingMark: findMissingTag('router', record),
+        idleUnlessUsed: describeIdleness(listings, record),
+        // No revision is recorded, because earlier steps raise it, and Neutron keeps raising it for a while after them.
+        data: {},
+      }),
+    ),
   actions: (api, cloud) =>
     createNeutronActions<Router>(cloud, ROUTERS, async (fresh, { cascade, signal }) => [
       readFreshFacts(

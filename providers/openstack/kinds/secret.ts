@@ -1,4 +1,5 @@
 import {
+  copyWith,
   type FreshFacts,
   hasStatus,
   type Inheritance,
@@ -159,8 +160,7 @@ function listInheritances(listings: Listings, record: Secret): Inheritance[] {
 
 function describe(listings: Listings, record: Secret): Resource<Data> {
   const tls = readTlsSecret(record);
-  return {
-    ...readCommonFacts('secret', { ...record, created_at: record.created, updated_at: record.updated }),
+  return copyWith(readCommonFacts('secret', { ...record, created_at: record.created, updated_at: record.updated }), {
     claims: readClaims('secret', record),
     inherits: listInheritances(listings, record),
     links: listLinks(listings, record),
@@ -168,7 +168,7 @@ function describe(listings: Listings, record: Secret): Resource<Data> {
     needs: requireListings({ 'load-balancer': true, 'secret-user': true, 'secret-container': true }),
     purpose: tls?.isControllerMade ? describeServicePurpose([tls.loadBalancerName]) : undefined,
     data: { secret_type: record.secret_type },
-  };
+  });
 }
 
 async function reread(

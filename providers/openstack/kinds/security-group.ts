@@ -1,4 +1,4 @@
-import { type Actions, type Claim, type Link, type Resource, resourceKey } from 'cloudreap/plugin';
+import { type Actions, type Claim, copyWith, type Link, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Port, SecurityGroup, SecurityGroupRule } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
@@ -45,8 +45,7 @@ function describe(listings: Listings, record: SecurityGroup): Resource<NeutronDa
   const ports = findPortsInGroup(listings, record.id);
   const from = isServiceGroup(record) ? ports.map(({ id }) => resourceKey('port', id)) : [];
   const isDefault = record.name === 'default';
-  return {
-    ...readCommonFacts('security-group', record),
+  return copyWith(readCommonFacts('security-group', record), {
     // The default group belongs to the project, whatever tags it has.
     claims: isDefault ? [] : readClaimsAndHints(record),
     userTags: isDefault ? 'ignored' : undefined,
@@ -64,7 +63,7 @@ function describe(listings: Listings, record: SecurityGroup): Resource<NeutronDa
     ),
     purpose: describeGroupPurpose(record),
     data: { revision: record.revision_number },
-  };
+  });
 }
 
 /** A group's revision does not change when another group's rule or a port starts to use it, so both are re-read. */

@@ -1,4 +1,12 @@
-import { type Claim, claimsByName, type FreshFacts, isRecord, type Resource, resourceKey } from 'cloudreap/plugin';
+import {
+  type Claim,
+  claimsByName,
+  copyWith,
+  type FreshFacts,
+  isRecord,
+  type Resource,
+  resourceKey,
+} from 'cloudreap/plugin';
 import { type Api, path } from '../client/api.ts';
 import type { BaseRecord, ServerGroup } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
@@ -78,12 +86,11 @@ function describe(listings: Listings, record: ServerGroup): Resource {
   };
   const from = members.map((id) => resourceKey('server', id));
   const possible = claimsByName(facts.name, (rest) => readRole(rest) !== undefined);
-  return {
-    ...facts,
+  return copyWith(facts, {
     producer: possible[0] && readRole(facts.name.slice(possible[0].cluster.length + 1))?.producer,
     claims: [
       ...readClaims('server-group', record),
-      ...claimsByName(facts.name, isCertain).map((claim): Claim => ({ ...claim, nameKind: 'id' })),
+      ...claimsByName(facts.name, isCertain).map((claim): Claim => copyWith(claim, { nameKind: 'id' })),
     ],
     inherits: possible.map(({ cluster }) => ({
       from,
@@ -98,5 +105,5 @@ function describe(listings: Listings, record: ServerGroup): Resource {
       'none of its members is running',
     ),
     data: undefined,
-  };
+  });
 }

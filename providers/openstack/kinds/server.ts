@@ -2,6 +2,7 @@ import {
   type Actions,
   Batcher,
   CloudError,
+  copyWith,
   type FreshFacts,
   hasStatus,
   type Link,
@@ -174,8 +175,7 @@ function describe(listings: Listings, record: Server): Resource<Data> {
     inheritFromPorts(unbound, 'it has no port, and its name matches the unattached'),
   ];
   const facts = readCommonFacts('server', record);
-  return {
-    ...facts,
+  return copyWith(facts, {
     createdAt: parseTime(record.created),
     changedAt: parseTime(record.updated),
     producer: facts.producer ?? bound[0]?.producer ?? (waiting.length ? unbound.producer : undefined),
@@ -211,7 +211,7 @@ function describe(listings: Listings, record: Server): Resource<Data> {
     usage: { cores: flavor?.vcpus, ramMb: flavor?.ram },
     billing: { flavor: flavor?.original_name, isDeallocated: record.status === 'SHELVED_OFFLOADED' },
     data: buildData(record, listings.has('volume')),
-  };
+  });
 }
 
 function readProgress(record: Server): Progress {

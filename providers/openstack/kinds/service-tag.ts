@@ -1,4 +1,4 @@
-import { groupBy, type Resource, resourceKey } from 'cloudreap/plugin';
+import { copyWith, groupBy, type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import type { LoadBalancer } from '../client/records.ts';
 import { buildAttachmentFacts, readCommonFacts } from '../marks/facts.ts';
@@ -51,8 +51,7 @@ function describe(loadBalancer: LoadBalancer): Resource<Data>[] {
   const byCluster = groupBy(listGuestTags(loadBalancer), (tag) => readServiceCluster(tag) ?? '');
   return [...byCluster].map(([cluster, tags]) => {
     const facts = buildAttachmentFacts('service-tag', `${loadBalancer.id}:${cluster}`, tags.join(', '), host);
-    return {
-      ...facts,
+    return copyWith(facts, {
       hostLabels: tags,
       producer: findProducer('service-tag', { id: facts.id, tags })?.name,
       claims: tags.flatMap(readServiceTag),
@@ -63,7 +62,7 @@ function describe(loadBalancer: LoadBalancer): Resource<Data>[] {
       ],
       needs: requireListings({ listener: true }),
       data: { loadBalancerId: loadBalancer.id, tags },
-    };
+    });
   });
 }
 
@@ -75,8 +74,7 @@ function describeEachTag(listings: Listings, loadBalancer: LoadBalancer): Resour
     const facts = buildAttachmentFacts('service-tag', `${id}:${tag}`, tag, host);
     const listeners = findListenersByTag(listings, `${id} ${tag}`).map((listener) => listener.id);
     const [partOf] = listeners.map((listener) => resourceKey('listener', listener));
-    return {
-      ...facts,
+    return copyWith(facts, {
       // The tag gets no change time. The load balancer's says nothing about one tag, and may only reflect that a prune
       // removed the listeners.
       ...(partOf === undefined && { createdAt }),
@@ -95,6 +93,6 @@ function describeEachTag(listings: Listings, loadBalancer: LoadBalancer): Resour
       needs: requireListings({ listener: true }),
       purpose: describeServicePurpose([tag], { partOf, recordedAs: 'id' }),
       data: { loadBalancerId: id, tags: [tag] },
-    };
+    });
   });
 }

@@ -1,4 +1,4 @@
-import { type IdleFacts, quoteArgument, type Resource } from 'cloudreap/plugin';
+import { copyWith, type IdleFacts, quoteArgument, type Resource } from 'cloudreap/plugin';
 import type { Api } from '../client/api.ts';
 import type { Share } from '../client/records.ts';
 import { isAtLeast } from '../client/versions.ts';
@@ -65,8 +65,7 @@ async function inspectAccess(api: Api, id: string, signal: AbortSignal): Promise
 function describe(record: Share): Resource<LastRead> {
   const facts = readCommonFacts('share', record);
   const remedy = `remove the lock with \`openstack share lock delete ${quoteArgument(record.lockId ?? '')}\``;
-  return {
-    ...facts,
+  return copyWith(facts, {
     claims: readClaims('share', record),
     links: [
       ...linkTo('precedes', 'share-snapshot', [record.snapshot_id]),
@@ -80,5 +79,5 @@ function describe(record: Share): Resource<LastRead> {
     billing: { diskType: record.share_type_name ?? undefined },
     purpose: describePersistentVolume(record),
     data: {},
-  };
+  });
 }

@@ -1,4 +1,4 @@
-import { type Resource, resourceKey } from 'cloudreap/plugin';
+import { copyWith, type Resource, resourceKey } from 'cloudreap/plugin';
 import type { Snapshot } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
 import { readCommonFacts, readFreshFacts } from '../marks/facts.ts';
@@ -30,8 +30,7 @@ export const snapshot: OpenStackKind<LastRead> = {
 function describe(listings: Listings, record: Snapshot): Resource<LastRead> {
   const facts = readCommonFacts('snapshot', record);
   const isCsi = findStorageDriver('snapshot', record) === 'csi';
-  return {
-    ...facts,
+  return copyWith(facts, {
     claims: readClaims('snapshot', record),
     inherits: isCsi ? [{ from: [resourceKey('volume', record.volume_id)], evidence: 'CSI snapshot of' }] : [],
     links: linkTo('uses', 'volume', [record.volume_id]),
@@ -47,5 +46,5 @@ function describe(listings: Listings, record: Snapshot): Resource<LastRead> {
     usage: { diskGb: record.size },
     purpose: { type: 'copy', copyOf: resourceKey('volume', record.volume_id) },
     data: {},
-  };
+  });
 }

@@ -1,4 +1,5 @@
 import {
+  copyWith,
   type Link,
   type Operation,
   type Protection,
@@ -97,8 +98,7 @@ function describe(listings: Listings, record: FullStack): Resource {
   const doomed = listDoomed(record);
   const from = doomed.flatMap((part) => findPartKey(listings, part) ?? []);
   const protection = findUncheckedPart(listings, record);
-  return {
-    ...readCommonFacts('stack', { ...record, name, status, created_at, updated_at }),
+  return copyWith(readCommonFacts('stack', { ...record, name, status, created_at, updated_at }), {
     claims: readClaims('stack', record),
     inherits: [
       { from, evidence: 'it has no parts other than' },
@@ -110,7 +110,7 @@ function describe(listings: Listings, record: FullStack): Resource {
     protection,
     idleUnlessUsed: idleIf(from.length && !protection, 'none of its parts is in use', from),
     data: undefined,
-  };
+  });
 }
 
 /** A part that cloudreap cannot see may hold data, have a keep tag or be in use, so a person has to decide about it. */

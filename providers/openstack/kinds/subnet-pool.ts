@@ -1,3 +1,4 @@
+import { copyWith } from 'cloudreap/plugin';
 import { readClaims } from '../marks/claims.ts';
 import { readCommonFacts } from '../marks/facts.ts';
 import { findMissingTag } from '../marks/producers.ts';
@@ -20,15 +21,16 @@ export const subnetPool: OpenStackKind<NeutronData> = {
     'subnet-pool': (scan) => listExtension(scan, SUBNET_POOLS, () => lacksExtension(scan, 'subnet_allocation')),
   },
   describe: (listings) =>
-    listings.all('subnet-pool').map((record) => ({
-      ...readCommonFacts('subnet-pool', record),
-      claims: readClaims('subnet-pool', record),
-      links: [],
-      needs: requireListings({ subnet: true }),
-      missingMark: findMissingTag('subnet-pool', record),
-      idleUnlessUsed: idleIf(!record.shared, 'no subnet that is in use was allocated from it'),
-      data: { revision: record.revision_number },
-    })),
+    listings.all('subnet-pool').map((record) =>
+      copyWith(readCommonFacts('subnet-pool', record), {
+        claims: readClaims('subnet-pool', record),
+        links: [],
+        needs: requireListings({ subnet: true }),
+        missingMark: findMissingTag('subnet-pool', record),
+        idleUnlessUsed: idleIf(!record.shared, 'no subnet that is in use was allocated from it'),
+        data: { revision: record.revision_number },
+      }),
+    ),
   actions: (_api, cloud) =>
     createNeutronActions(cloud, SUBNET_POOLS, (fresh) => [
       describeFreshWithRevision('subnet-pool', fresh, readClaims('subnet-pool', fresh)),

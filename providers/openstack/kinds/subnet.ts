@@ -1,4 +1,4 @@
-import { type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
+import { copyWith, type FreshFacts, type Resource, resourceKey } from 'cloudreap/plugin';
 import { readProjectId, type Subnet } from '../client/records.ts';
 import { readClaims } from '../marks/claims.ts';
 import { readCommonFacts } from '../marks/facts.ts';
@@ -47,8 +47,7 @@ async function list(scan: Scan): Promise<Subnet[]> {
 function describe(listings: Listings, record: Subnet): Resource<NeutronData> {
   const network = listings.get('network', record.network_id);
   const inherits = [{ from: [resourceKey('network', record.network_id)], evidence: 'subnet of' }];
-  return {
-    ...readCommonFacts('subnet', record),
+  return copyWith(readCommonFacts('subnet', record), {
     ...(readProjectId(record) === listings.projectId
       ? { claims: readClaims('subnet', record), inherits }
       : { claims: [], userTags: 'ignored' }),
@@ -60,5 +59,5 @@ function describe(listings: Listings, record: Subnet): Resource<NeutronData> {
     missingMark: findMissingTag('subnet', record, network),
     idleUnlessUsed: idleIf(network && !isOfferedToOthers(network), 'nothing that is in use has an address on it'),
     data: { revision: record.revision_number },
-  };
+  });
 }

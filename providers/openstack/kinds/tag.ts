@@ -1,4 +1,4 @@
-import { BORROWED_DELETING_PREFIX, readDeletingTags, type Resource, resourceKey } from 'cloudreap/plugin';
+import { BORROWED_DELETING_PREFIX, copyWith, readDeletingTags, type Resource, resourceKey } from 'cloudreap/plugin';
 import { path } from '../client/api.ts';
 import { type BaseRecord, readProjectId } from '../client/records.ts';
 import { listBorrowingTags } from '../marks/borrowing.ts';
@@ -53,8 +53,7 @@ function describe(listings: Listings, kind: 'network' | 'port', record: BaseReco
     const ports = findPortsOnNetwork(listings, record.id).map(({ id }) => id);
     const deleting = readDeletingTags(record.tags ?? []).filter((one) => one.cluster === cluster);
     const tags = [text, ...deleting.map((one) => one.tag)].filter((one) => record.tags?.includes(one));
-    return {
-      ...facts,
+    return copyWith(facts, {
       hostLabels: [text],
       producer,
       claims: claimOwnership(cluster, `tag ${tags[0]}`),
@@ -66,6 +65,6 @@ function describe(listings: Listings, kind: 'network' | 'port', record: BaseReco
       ],
       needs: requireListings({ port: true, 'security-group': kind === 'port', 'floating-ip': kind === 'port' }),
       data: { path: path`/${kind}s/${record.id}/tags`, cluster, tags },
-    };
+    });
   });
 }

@@ -1,5 +1,6 @@
 import {
   type Actions,
+  copyWith,
   type FreshFacts,
   hasCode,
   type Link,
@@ -65,8 +66,7 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
   const subports = (record.sub_ports ?? []).map(({ port_id }) => port_id);
   const claims = readClaims('trunk', record);
   const hasLocalName = isLocal(claims);
-  return {
-    ...facts,
+  return copyWith(facts, {
     producer: facts.producer ?? (parent && findProducer('port', parent)?.name),
     claims,
     inherits: [{ from: [resourceKey('port', record.port_id)], evidence: 'trunk of' }],
@@ -94,7 +94,7 @@ function describe(listings: Listings, record: Trunk): Resource<Data> {
       renamed: isTrunkRenamed(record, parent),
     },
     data: { enabled: record.admin_state_up !== false, serverKey: server && resourceKey('server', server.id) },
-  };
+  });
 }
 
 function createActions(api: Api, cloud: Cloud): Actions<Data> {

@@ -1,5 +1,6 @@
 import {
   type Claim,
+  copyWith,
   type FreshFacts,
   type Idleness,
   type Inheritance,
@@ -168,8 +169,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     machineClaims.some((claim) => claim.nameKind !== 'local' && `-${claim.cluster}`.endsWith(`-${cluster}`));
   const byProducers = [...readKindClaims('volume', record), ...readMachineClaims(record, disk).filter(isMeant)];
   const copied = isRestored(record) ? byProducers : [];
-  return {
-    ...facts,
+  return copyWith(facts, {
     producer: facts.producer ?? (machine === undefined ? undefined : (byPort ?? disk?.producer)),
     claims: [...combineClaims(record, byProducers), ...readHints('volume', record)],
     userTags: isRestored(record) ? 'copied' : undefined,
@@ -194,7 +194,9 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
           ...inheritFromServer(server, 'it was restored from a backup with its ownership tag, and is attached to'),
           only: cluster,
         })),
-        ...(driver === 'csi' ? [{ ...inheritFromServer(server, 'CSI volume attached to'), onlySuspects: true }] : []),
+        ...(driver === 'csi'
+          ? [copyWith(inheritFromServer(server, 'CSI volume attached to'), { onlySuspects: true })]
+          : []),
       ]),
     ],
     links: [
@@ -220,7 +222,7 @@ function describe(listings: Listings, record: Volume): Resource<Data> {
     billing: { diskType: record.volume_type ?? undefined },
     purpose: driver ? describePersistentVolume(record) : describePurpose(record, servers, { machine, isRoot, renamed }),
     data: { serversReadable: listings.has('server') },
-  };
+  });
 }
 
 /** An attachment that names no listed server may be that of a bare-metal host, or of another project's server. */

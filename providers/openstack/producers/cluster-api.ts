@@ -1,7 +1,7 @@
 // Cluster API Provider OpenStack (CAPO), which HyperShift and Magnum also run. A cluster's id is `<namespace>-<name>`.
 // CAPO records the cluster on a machine's ports, but not on its server or disks. Until a boot succeeds, only their
 // names connect them.
-import type { Claim, NameKind, TagHazard } from 'cloudreap/plugin';
+import { type Claim, copyWith, type NameKind, type TagHazard } from 'cloudreap/plugin';
 import type { BaseRecord, Port, Scope, Volume } from '../client/records.ts';
 import type { Disk, PortContext, PortReading, Producer } from './producer.ts';
 import { hasTagKey, listPrefixes, matchDescription } from './shared/patterns.ts';
@@ -83,7 +83,7 @@ function isReconciled(record: BaseRecord): boolean {
 function readDescription(description: string, kind: Scope): Claim[] {
   const usual: NameKind = kind === 'port' || kind === 'trunk' ? 'local' : 'namespaced';
   const claims = matchDescription(description, DESCRIPTION, usual);
-  return claims.map((claim) => (OPENSHIFT_NAME.test(claim.cluster) ? { ...claim, nameKind: 'id' } : claim));
+  return claims.map((claim) => (OPENSHIFT_NAME.test(claim.cluster) ? copyWith(claim, { nameKind: 'id' }) : claim));
 }
 
 function matchWholeName({ name }: BaseRecord, pattern: RegExp, { unique = false } = {}): Claim[] {

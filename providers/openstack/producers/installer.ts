@@ -1,5 +1,5 @@
 // openshift-install, with Terraform or, in newer releases, a Cluster API that runs only during the install.
-import type { Claim } from 'cloudreap/plugin';
+import { type Claim, copyWith } from 'cloudreap/plugin';
 import type { BaseRecord, Port, Volume } from '../client/records.ts';
 import { listMachineNames } from './cluster-api.ts';
 import type { Disk, Producer, RequiredTag } from './producer.ts';
@@ -59,7 +59,7 @@ export const installer: Producer = {
 function matchDescribedName(record: BaseRecord, rest: RegExp): Claim[] {
   if (record.description !== DESCRIPTION) return [];
   const evidence = `name ${record.name} with the installer's description`;
-  return matchName(record, rest).map((claim) => ({ ...claim, evidence, onlyIfKnown: false }));
+  return matchName(record, rest).map((claim) => copyWith(claim, { evidence, onlyIfKnown: false }));
 }
 
 /** `<id>-master-port-0` is the port of `<id>-master-0`. A VIP port belongs to no machine, and is never bound. */

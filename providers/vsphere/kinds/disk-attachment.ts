@@ -78,7 +78,7 @@ export function findSharedDiskLinks({ vcenter, entities }: Listings): Map<string
       [disk.file, ...disk.parents].map((file) => ({
         vm: toKey(vcenter, ref),
         file,
-        isOwn: machine !== undefined && isOwnDisk(machine, { ...disk, file }),
+        isOwn: machine !== undefined && isOwnDisk(machine, { file, volumeId: disk.volumeId }),
       })),
     ),
   );

@@ -1,4 +1,4 @@
-import { CloudError, type Link, type Resource } from 'cloudreap/plugin';
+import { CloudError, copyWith, type Link, type Resource } from 'cloudreap/plugin';
 import { TASK_SERVICE } from '../client/services.ts';
 import { claimByTags, readTagCluster } from '../marks/claims.ts';
 import { formatPath, isUsersFolder } from '../marks/vm-selection.ts';
@@ -15,15 +15,16 @@ export function describeInfrastructure(listings: Listings): Resource[] {
   return [...listings.entities.values()]
     .filter((entity) => !entity.machine && !isUsersFolder(entity))
     .filter((entity) => findParentFolder(listings, entity) ?? listTags(listings, entity).some(readTagCluster))
-    .map((entity) => ({
-      ...readEntityFacts(listings, entity),
-      claims: [],
-      userTags: 'ignored',
-      protection: {
-        reason: 'is part of the vCenter itself, so cloudreap never deletes it',
-        remedy: 'move or remove it manually',
-      },
-    }));
+    .map((entity) =>
+      copyWith(readEntityFacts(listings, entity), {
+        claims: [],
+        userTags: 'ignored',
+        protection: {
+          reason: 'is part of the vCenter itself, so cloudreap never deletes it',
+          remedy: 'move or remove it manually',
+        },
+      }),
+    );
 }
 
 export const folder: VsphereKind<EntityData> = {
@@ -34,8 +35,7 @@ export const folder: VsphereKind<EntityData> = {
       const { vcenter } = listings;
       const parent = findParentFolder(listings, entity);
       const awaitsVm = listings.pendingVms.some(({ folder }) => folder.id === entity.ref.id);
-      return {
-        ...readEntityFacts(listings, entity),
+      return copyWith(readEntityFacts(listings, entity), {
         location: formatPath(entity, listings.entities),
         claims: claimByTags(listTags(listings, entity)),
         inherits: parent && [{ from: [toKey(vcenter, parent.ref)], evidence: 'subfolder of' }],
@@ -45,7 +45,7 @@ export const folder: VsphereKind<EntityData> = {
           !awaitsVm && entity.children?.every(({ id }) => listings.entities.has(id))
             ? { evidence: 'it contains only idle resources' }
             : undefined,
-      };
+      });
     }),
   actions: {
     reportsIdle: true,

@@ -1,4 +1,4 @@
-import { groupBy, type Resource } from 'cloudreap/plugin';
+import { copyWith, groupBy, type Resource } from 'cloudreap/plugin';
 import { ignoreGone } from '../client/faults.ts';
 import type { VCenter } from '../client/vcenter.ts';
 import { claimByTags } from '../marks/claims.ts';
@@ -24,11 +24,12 @@ export const tag: VsphereKind<VCenter> = {
   describe: ({ vcenter, tagging }) =>
     (tagging?.tags ?? [])
       .filter(({ category }) => readCategoryName(category.name) !== undefined)
-      .map((one) => ({
-        ...buildTagFacts(vcenter, 'tag', one.id, one.name),
-        claims: claimByTags([one]),
-        links: [{ relation: 'uses', to: vcenter.key('tag-category', one.category.id) }],
-      })),
+      .map((one) =>
+        copyWith(buildTagFacts(vcenter, 'tag', one.id, one.name), {
+          claims: claimByTags([one]),
+          links: [{ relation: 'uses', to: vcenter.key('tag-category', one.category.id) }],
+        }),
+      ),
   actions: {
     async reread({ key, id, claims, data: vcenter }, { signal }) {
       const [fresh, attached] = await Promise.all([

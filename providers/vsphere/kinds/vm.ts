@@ -1,6 +1,7 @@
 import {
   type Claim,
   CloudError,
+  copyWith,
   type FreshFacts,
   hasCode,
   type Link,
@@ -32,7 +33,7 @@ function splitPath(path: string): { folder: string; file: string } {
  * Whether a disk was created with the VM. Such a disk is in the VM's own folder or, on another datastore, in a folder
  * and file that vSphere named after the VM. Any other disk is detached first, or it would be deleted with the VM.
  */
-export function isOwnDisk({ vmx }: Machine, { file, volumeId }: Disk): boolean {
+export function isOwnDisk({ vmx }: Machine, { file, volumeId }: Pick<Disk, 'file' | 'volumeId'>): boolean {
   const home = splitPath(vmx);
   const disk = splitPath(file);
   if (volumeId || !home.folder || disk.folder !== home.folder) return false;
@@ -89,8 +90,7 @@ function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint
     claims.some(({ strength }) => strength === 'name') && !claims.some(({ strength }) => strength === 'mark');
   const diskKb = disks.reduce((sum, disk) => sum + (isOwnDisk(machine, disk) ? disk.capacityKb : 0), 0);
   const diskGb = Math.round(diskKb / 2 ** 20);
-  return {
-    ...readEntityFacts(listings, entity),
+  return copyWith(readEntityFacts(listings, entity), {
     ...(listings.isPurge && !claims.length && describeForPurge(machine)),
     kind: isTemplate ? 'template' : 'vm',
     claims: nodeHint ? [...claims, nodeHint] : claims,
@@ -110,7 +110,7 @@ function describe(listings: Listings, entity: Entity, machine: Machine, nodeHint
     producer,
     purpose: isImage ? undefined : describePurpose(entity, machine),
     usage: isTemplate ? { diskGb } : { cores, ramMb, diskGb },
-  };
+  });
 }
 
 export function toDiskKey(vcenter: VCenter, { volumeId, file }: Disk): string {

@@ -1,5 +1,5 @@
 // This file combines the rules of all producers, so that kinds and scans need not know any single one.
-import { type Claim, claimsByName, type SignOfLife } from 'cloudreap/plugin';
+import { type Claim, claimsByName, copyWith, type SignOfLife } from 'cloudreap/plugin';
 import type { Entity, Group, Machine, Rule } from '../client/inventory.ts';
 import type { Volume } from '../client/volumes.ts';
 import * as all from './index.ts';
@@ -51,7 +51,7 @@ function findNamer(rest: string, machine: Machine): Producer | undefined {
 export function claimVmByName(name: string, machine: Machine): Claim[] {
   if (findMakerOfVm(name, machine)) return [];
   const claims = claimsByName(name, (rest) => findNamer(rest, machine) !== undefined);
-  return claims.map((claim) => ({ ...claim, nameKind: 'id' }));
+  return claims.map((claim) => copyWith(claim, { nameKind: 'id' }));
 }
 
 export interface VmTraits {

@@ -1,4 +1,4 @@
-import type { Claim, ScanLog, ScanRequest } from 'cloudreap/plugin';
+import { type Claim, copyWith, type ScanLog, type ScanRequest } from 'cloudreap/plugin';
 import { ignoreUnsupported } from '../client/faults.ts';
 import { filterExistingDisks } from '../client/first-class-disks.ts';
 import { type Disk, type Entity, type PendingVm, readInventory } from '../client/inventory.ts';
@@ -101,7 +101,7 @@ export function listTags({ tagging }: Listings, { ref }: Entity): Tag[] {
 export function readVmClaims(found: Listings, vm: Entity): Claim[] {
   const tags = listTags(found, vm);
   const names = (vm.machine ? claimVmByName(vm.name, vm.machine) : []).map((claim) =>
-    found.taggedIds.has(claim.cluster) ? { ...claim, onlyIfKnown: false } : claim,
+    found.taggedIds.has(claim.cluster) ? copyWith(claim, { onlyIfKnown: false }) : claim,
   );
   const own = [...claimByTags(tags), ...names];
   return found.selection?.claimVm(vm, tags, found.entities, own) ?? own;

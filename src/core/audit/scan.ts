@@ -1,5 +1,5 @@
 // Audits one target: lists the clusters, leaks, orphans and idle resources in one scan, and suggests commands for them.
-import { groupBy, type IdleFacts, type Resource } from '../../plugin/index.ts';
+import { copyWith, groupBy, type IdleFacts, type Resource } from '../../plugin/index.ts';
 import type { Prices } from '../cost/prices.ts';
 import { priceResources } from '../cost/total.ts';
 import type { GuardFacts } from '../guards/facts.ts';
@@ -193,7 +193,7 @@ class ScanAudit {
       const reason = cause?.reason ?? (clustersWithoutCommand?.has(cluster) ? NEEDS_KUBECONFIG : undefined);
       const advice = reason ? { reason } : { command: this.#commands.format('prune', cluster, words) };
       const facts = this.#describe(resource, [...evidence, ...ownership.listEvidence(resource)]);
-      return [{ ...facts, cluster, type: resource.purpose.type, ...advice }];
+      return [copyWith(facts, { cluster, type: resource.purpose.type, ...advice })];
     });
   }
 
@@ -248,7 +248,7 @@ class ScanAudit {
       const objection = include === undefined ? undefined : findObjection(ownership, id, resource);
       const destroy = objection ? { caution: `no command is suggested, because ${objection}` } : removal(include);
       const remedy = typeof missingTags?.get(resource) === 'string' ? repair : destroy;
-      part.leaks.push({ ...this.#describeLeak(summary, isAbandoned, resource, entry, type), ...remedy });
+      part.leaks.push(Object.assign(this.#describeLeak(summary, isAbandoned, resource, entry, type), remedy));
     }
     if (isPresumedDead && part.leaks.length > leaksBefore)
       part.notes.push(
@@ -310,8 +310,7 @@ class ScanAudit {
     const deathEvidence =
       cluster.state === 'remains' ? 'its cluster has no machines left' : 'no machines were found for its cluster';
     const abandoned = isAbandoned && type !== 'suspected' ? [deathEvidence] : [];
-    return {
-      ...this.#describe(resource, [...entry.evidence, ...lack, ...abandoned]),
+    return copyWith(this.#describe(resource, [...entry.evidence, ...lack, ...abandoned]), {
       cluster: cluster.id,
       type,
       verdict: entry.verdict,
@@ -322,7 +321,7 @@ class ScanAudit {
       host,
       reason: entry.reason,
       remedy: entry.remedy,
-    };
+    });
   }
 
   #describe(resource: Resource, evidence: string[]): AuditedResource {

@@ -1,5 +1,5 @@
 // Lists a plan's resources for a report, each with its evidence and with what the plan does about it.
-import type { Resource } from '../../plugin/index.ts';
+import { copyWith, type Resource } from '../../plugin/index.ts';
 import { formatName } from '../inventory.ts';
 import { suggestTaking } from '../ownership/suggestions.ts';
 import { findBorrowed, judge, type Verdict } from '../ownership/verdict.ts';
@@ -19,7 +19,7 @@ export function listEntries(plan: Plan, wording: Wording): Entry[] {
   if (!plan.tags) {
     const numbers = numberRemovals(plan.steps);
     return describePlan(plan, wording).map((entry) =>
-      entry.state === 'planned' ? { ...entry, order: numbers.get(entry.goesWith ?? entry.key) } : entry,
+      entry.state === 'planned' ? copyWith(entry, { order: numbers.get(entry.goesWith ?? entry.key) }) : entry,
     );
   }
   return [...plan.tags.keys(), ...plan.blocks.keys()].map((resource) => describeTagEntry(plan, resource, wording));
@@ -122,6 +122,6 @@ export function describeTagEntry(plan: Plan, resource: Resource, wording: Wordin
   const { key, kind, id, name, verdict, evidence, state, reason, remedy } = describeResource(plan, resource, wording);
   const facts = { key, kind, id, name, cluster: getClusterFor(plan, resource), verdict, evidence };
   const step = plan.tags?.get(resource);
-  if (step) return { ...facts, mark: formatTag(step), state: 'planned', action: 'tag' };
-  return { ...facts, reason, remedy, state: state === 'held' ? 'held' : 'stays', action: 'none' };
+  if (step) return copyWith(facts, { mark: formatTag(step), state: 'planned', action: 'tag' });
+  return copyWith(facts, { reason, remedy, state: state === 'held' ? 'held' : 'stays', action: 'none' });
 }

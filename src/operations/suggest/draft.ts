@@ -13,7 +13,7 @@ import { concludeRun } from '../../core/reports/outcome.ts';
 import type { OutsideFacts } from '../../engine/guards/facts.ts';
 import type { GuardSources } from '../../engine/guards/sources.ts';
 import type { Target } from '../../engine/target.ts';
-import type { Resource } from '../../plugin/index.ts';
+import { copyWith, type Resource } from '../../plugin/index.ts';
 import { filterByState, groupByAction } from '../../report/plan/entries.ts';
 import type { PlanBudget } from './budget.ts';
 
@@ -75,10 +75,10 @@ function describeEffect({ wording }: Target, plan: Plan): Effect {
   const { outcome } = concludeRun(plan, resources, { success: 'planned', isUnfinished: failedListings > 0 });
   return {
     outcome: outcome as Effect['outcome'],
-    delete: deleted.map((entry) => ({ ...toReference(entry), holdsData: entry.holdsData, dataGb: entry.dataGb })),
+    delete: deleted.map((entry) => copyWith(toReference(entry), { holdsData: entry.holdsData, dataGb: entry.dataGb })),
     detach: detached.map(toReference),
     tag: plan.tags ? filterByState({ resources }, 'planned').map(toReference) : [],
-    blocked: remaining.map((entry) => ({ ...toReference(entry), reason: entry.reason, remedy: entry.remedy })),
+    blocked: remaining.map((entry) => copyWith(toReference(entry), { reason: entry.reason, remedy: entry.remedy })),
     failedListings,
   };
 }

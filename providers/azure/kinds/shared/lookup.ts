@@ -16,8 +16,7 @@ export function findKind(id: string): AzureKind {
   return BY_TYPE.get(type) ?? BY_TYPE.get(type.replace(/\/[^/]+$/, '/*')) ?? otherResource;
 }
 
-export function readFacts(record: ArmRecord): Facts {
-  const kind = findKind(record.id);
+export function readFacts(record: ArmRecord, kind = findKind(record.id)): Facts {
   const facts = kind.describe?.(record) ?? {};
   const consumers = readConsumers(record, kind);
   return consumers.length ? { ...facts, usedBy: [...(facts.usedBy ?? []), ...consumers] } : facts;

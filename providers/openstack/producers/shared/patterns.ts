@@ -1,5 +1,5 @@
 // The building blocks with which a producer's file turns its tags, metadata and names into claims.
-import { type Claim, claimsByName, type NameKind } from 'cloudreap/plugin';
+import { type Claim, claimsByName, copyWith, type NameKind } from 'cloudreap/plugin';
 import type { BaseRecord } from '../../client/records.ts';
 import type { Hint } from '../producer.ts';
 
@@ -34,7 +34,7 @@ export function matchMetadata({ metadata }: BaseRecord, key: string, nameKind?: 
 
 /** Returns one claim for each way to read the name as `<cluster>-<rest>`. */
 export function matchName({ name }: Pick<BaseRecord, 'name'>, rest: RegExp, nameKind: NameKind = 'id'): Claim[] {
-  return claimsByName(name ?? '', (text) => rest.test(text)).map((claim) => ({ ...claim, nameKind }));
+  return claimsByName(name ?? '', (text) => rest.test(text)).map((claim) => copyWith(claim, { nameKind }));
 }
 
 /** The first group of `pattern` is the cluster. `tool` names the producer in the evidence. */
