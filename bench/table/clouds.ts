@@ -121,7 +121,7 @@ async function serveAzureCloud(): Promise<ServedCloud> {
     resourcesPer: { smallCluster: 54, worker: 4, looseMachine: 4 },
     async addCluster(id, workers, orphans) {
       const cluster = addCluster(cloud, { id, workers, volumes: workers, machines: { partTags: {} }, createdAt });
-      repeat(orphans, (n) => addLeakedParts(cluster, `${id}-orphan-centralus1-${generateSuffix(n)}`));
+      repeat(orphans, (n) => addLeakedParts(cluster, `${id}-worker-orphan1-${generateSuffix(n)}`));
       return {
         nodes: [...cluster.masters, ...cluster.workers].map((vm) => [vm.id.split('/').at(-1), `azure://${vm.id}`]),
         persistentVolumes: cluster.volumes.map((disk) => provisioned('disk.csi.azure.com', disk, 'Delete')),
@@ -189,7 +189,7 @@ async function serveVsphere(): Promise<ServedCloud> {
       };
     },
     addLooseMachines(prefix, count, isTagged) {
-      const vms = repeat(count, (n) => state.vm(`${prefix}-${n}`, { folder: loose, createdAt }));
+      const vms = repeat(count, (n) => state.vm(`${prefix}-${n}`, { folder: loose, createdAt, clonedAt: createdAt }));
       if (isTagged) for (const vm of vms) state.attachTag(userTag, vm);
     },
     async addUpstreamCluster(namespace, volumes) {

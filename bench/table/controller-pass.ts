@@ -10,7 +10,7 @@ const NAME = 'shop';
 /** One pass records a Cluster API cluster. The next, which is measured, cleans up after its deletion. */
 export async function cleanUpAfterCluster(stage: Stage): Promise<Cost> {
   const { cloud } = stage;
-  const estate = await cloud.addUpstreamCluster(NAME, stage.size / 50);
+  const estate = await cloud.addUpstreamCluster(NAME, Math.ceil(stage.size / 50));
   const workload = await startKubernetes(estate.workload);
   const management = new SimulatedManagement();
   const front = new Front(management);

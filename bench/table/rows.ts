@@ -18,8 +18,8 @@ const TAG = `${USER_TAG.key}=${USER_TAG.value}`;
 const SELECT = ['--select', 'ci-*', '--state', 'running'];
 const OF_FIRST = new RegExp(`^${FIRST}`);
 const OF_CLUSTERS = /^ci-/;
-const ORPHANS = new RegExp(`^${FIRST}-orphan`);
-const MACHINES = /-(master|worker)-/;
+const ORPHANS = new RegExp(`^${FIRST}-(worker-)?orphan`);
+const MACHINES = /-(master|worker)-(?!orphan)/;
 const TAGGED = /^tagged-/;
 const UNTAGGED = /^loose-/;
 const LOOSE = /^(tagged|loose)-/;
@@ -144,7 +144,7 @@ const LIBRARY: Row[] = [
   change('library repair', /"repaired"/, (stage) => stage.call('repair', { cluster: FIRST }), 'many clusters'),
   change(
     'library extend',
-    /"until"/,
+    /"notBefore"/,
     (stage) => stage.call('extend', { cluster: FIRST, forMs: 86_400_000 }),
     'one huge cluster',
   ),
