@@ -3,8 +3,8 @@ name: cloudreap
 description: Deletes what OpenShift and Cluster API clusters leave in OpenStack, Azure and vSphere
 type: application
 # Both versions are that of package.json.
-version: 0.2.0
-appVersion: "0.2.0"
+version: 0.3.0
+appVersion: "0.3.0"
 kubeVersion: ">=1.27.0-0"
 keywords: [openshift, cluster-api, openstack, azure, vsphere, cleanup]
 annotations:

@@ -1,5 +1,6 @@
 // How a command is declared, and the flags that several commands share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { MAX_LIST_LENGTH } from '../core/limits.ts';
 import type { ProviderEntry, SettingSpec } from '../plugin/index.ts';
 import type { Format } from '../report/format-names.ts';
 import { formatFlag } from '../report/phrases.ts';
@@ -63,6 +64,8 @@ export const suggestedArguments = new WeakMap<Command, readonly string[] | undef
 
 /** Parses a repeatable flag into a list. */
 export function collect(value: string, earlier: string[] = []): string[] {
+  if (earlier.length >= MAX_LIST_LENGTH)
+    throw new InvalidArgumentError(`The flag may be given at most ${MAX_LIST_LENGTH} times.`);
   return [...earlier, value];
 }
 

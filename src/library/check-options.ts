@@ -1,11 +1,14 @@
 // Plain JavaScript has no compiler to say that an option is misspelt or has the wrong type, so each call checks them.
 import { z } from 'zod';
+import { MAX_LIST_LENGTH } from '../core/limits.ts';
 import { clusterState } from '../core/reports/fields.ts';
 import { keepRules } from '../operations/saved-fields.ts';
 import { isRecord, UsageError } from '../plugin/index.ts';
 
 const text = z.string({ error: 'must be text' });
-const list = z.array(text, { error: 'must be a list' });
+const list = z
+  .array(text, { error: 'must be a list' })
+  .max(MAX_LIST_LENGTH, `must have at most ${MAX_LIST_LENGTH} values`);
 const filledList = list.min(1, 'must not be empty');
 // The text "false" would count as true.
 const flag = z.boolean({ error: 'must be true or false' });

@@ -47,10 +47,10 @@ function formatCost(cost: Cost | undefined, event: Notice['event']): string | un
 }
 
 function formatClusterLine(event: Notice['event'], cluster: SweptCluster): string {
-  const { id, owner, reason, obstacle, destroyAfter, resourceCount = 0, data, cost } = cluster;
+  const { id, owner, reason, obstacle, destroyAfter, resourceCount = 0, detachCount = 0, data, cost } = cluster;
   const dataAtStake =
     data?.count || data?.unlisted ? `. Data that will be lost: ${formatDataAtStake(data)}` : ' and no data';
-  const deadline = `It will be deleted after ${formatTime(destroyAfter)}, with ${pluralize(resourceCount, 'resource')}${dataAtStake}.`;
+  const deadline = `It will be deleted after ${formatTime(destroyAfter)}, with ${pluralize(resourceCount - detachCount, 'resource')}${dataAtStake}.`;
   const sentences = [
     toSentence(obstacle ?? reason),
     event === 'marked' && deadline,

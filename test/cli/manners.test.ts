@@ -54,6 +54,13 @@ describe('help', () => {
 });
 
 describe('a mistake', () => {
+  test('such as repeating a flag more than 10,000 times is refused', async () => {
+    const flags = Array.from({ length: 10_001 }, (_, index) => `--only=id-${index}`);
+    const { code, stderr } = await cli(['purge', '--project', 'demo', ...flags]);
+    expect(stderr).toContain('The flag may be given at most 10000 times.');
+    expect(code).toBe(2);
+  });
+
   test.each([
     [[], /Usage: cloudreap/],
     [['destory'], /Did you mean destroy/],

@@ -138,6 +138,23 @@ describe('OpenStack', () => {
         await controller.stop();
       },
     );
+
+  check('an outage holds a cluster that never started, until its cloud answers', CLOUDS.OpenStack, async (world) => {
+    const demo = await world.addCluster();
+    demo.isApiUp = false;
+    const conditions = [{ type: 'ControlPlaneInitialized', status: 'Unknown' }];
+    world.management.patch(demo.cluster, { status: { conditions } });
+    demo.finishProvider();
+    world.cloud.front.middleware.unshift(async () => 'cut');
+    const controller = await world.start();
+    await demo.delete();
+    await pause(10 * MINUTE);
+    expect(demo.isHeld, demo.events).toBe(true);
+    world.cloud.front.middleware.shift();
+    await pause(20 * MINUTE);
+    expect([demo.exists, demo.events.includes('NeverStarted')], demo.events).toEqual([false, false]);
+    await controller.stop();
+  });
 });
 
 describe('Azure', () => {

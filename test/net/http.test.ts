@@ -80,3 +80,10 @@ describe('a reply', () => {
     expect(result.body).toBe('é');
   });
 });
+
+it('a HEAD request leaves its connection open for the next one', async () => {
+  const { result } = await ask((response) => response.setHeader('asked', response.req.headers.connection).end(), {
+    method: 'HEAD',
+  });
+  expect(result.headers.asked).toBe('keep-alive');
+});

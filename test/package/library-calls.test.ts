@@ -197,3 +197,11 @@ it.each([
   expect(error.message).toContain(message);
   expect(front.log).toEqual([]);
 });
+
+it('refuses a list of more than 10,000 values before any request', async () => {
+  const { library, front } = await openTenant();
+  front.log.length = 0;
+  const only = Array.from({ length: 10_001 }, (_, index) => `id-${index}`);
+  await expect(library.purge({ within: 'demo', only })).rejects.toThrow('"only" must have at most 10000 values');
+  expect(front.log).toEqual([]);
+});

@@ -9,6 +9,11 @@ export function countDeletions({ removals }: Pick<Plan, 'removals'>): number {
   return [...removals.keys()].filter(({ host }) => host === undefined || !keys.has(host)).length;
 }
 
+/** Counts how many of those are attachments, whose removal changes a resource and deletes nothing. */
+export function countDetachments(plan: Pick<Plan, 'removals'>): number {
+  return countDeletions(plan) - [...plan.removals.keys()].filter(({ host }) => host === undefined).length;
+}
+
 /**
  * Returns the reason why these clusters may not be destroyed in one pass, or undefined if they may. A cluster is not
  * counted if all of it is blocked, or if its teardown began before this pass. `startedAt` is when the pass began.

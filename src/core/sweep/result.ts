@@ -1,6 +1,6 @@
 // The report of a sweep, and how its outcome and exit code are derived.
 import type { Gap } from '../../plugin/index.ts';
-import { countDeletions } from '../guards/limits.ts';
+import { countDeletions, countDetachments } from '../guards/limits.ts';
 import type { ClusterReport } from '../reports/released.ts';
 import { formatIsoTime } from '../time.ts';
 import { formatKind, toSentence } from '../words.ts';
@@ -29,6 +29,8 @@ export interface SweptCluster extends OwnersView {
   destroyAfter?: string;
   /** How many resources its teardown removes. */
   resourceCount?: number;
+  /** How many of those it only detaches. */
+  detachCount?: number;
   /** The result of its teardown, or in a dry run the plan. */
   report?: ClusterReport;
 }
@@ -110,6 +112,7 @@ export function describeDecision(target: string, decision: Decision, graceMs: nu
     markedAt: step === 'mark' ? undefined : mark.markedAt,
     destroyAfter: formatTime(destroyAfter),
     resourceCount: countDeletions(plan),
+    detachCount: countDetachments(plan) || undefined,
   };
 }
 

@@ -40,6 +40,7 @@ const cluster = z.object({
   markedAt: time.optional(),
   destroyAfter: time.optional().describe('The earliest time at which a pass may destroy it'),
   resourceCount: count.optional().describe('How many resources its teardown removes'),
+  detachCount: count.optional().describe('How many of those it only detaches'),
   owner: z.string().optional().describe("The values of the config's owners.tags"),
   data: z
     .object({

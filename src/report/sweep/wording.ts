@@ -50,8 +50,8 @@ export function joinSentences(clauses: readonly (string | undefined)[]): string 
 }
 
 function describeNextSteps(cluster: SweptCluster, isArmed: boolean): (string | undefined)[] {
-  const { state, dueAt, resourceCount = 0, obstacle, report } = cluster;
-  const size = pluralize(resourceCount, 'resource');
+  const { state, dueAt, resourceCount = 0, detachCount = 0, obstacle, report } = cluster;
+  const size = pluralize(resourceCount - detachCount, 'resource');
   const after = formatTime(cluster.destroyAfter);
   const next: Partial<Record<SweptState, string>> = {
     'not-due': dueAt && `it is due at ${formatTime(dueAt)}, and can be deleted after ${after}`,
@@ -59,8 +59,8 @@ function describeNextSteps(cluster: SweptCluster, isArmed: boolean): (string | u
     marked: `a later pass will delete ${size} after ${after}`,
     waiting: `a later pass will delete ${size} after ${after}`,
     'would-destroy': `${isArmed ? 'the next pass will' : 'this pass would'} delete ${size}`,
-    refused: `the limit stopped this pass from deleting ${size}`,
-    destroyed: `deleted ${size}`,
+    refused: `the limit stopped this pass from deleting ${pluralize(resourceCount, 'resource')}`,
+    destroyed: `deleted ${size}${detachCount ? ` and detached ${detachCount}` : ''}`,
   };
   const suspects = (report ? listSuspects(report) : []).map(({ name, id }) => name || id);
   const skipped = suspects.length
