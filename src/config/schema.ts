@@ -9,10 +9,14 @@ const NOTICE_EVENTS = ['marked', 'spared', 'destroyed', 'blocked', 'failing', 'o
 const limits = z.strictObject({
   clusters: integer(0)
     .optional()
-    .describe(`The most clusters that one pass may destroy in a target. The default is ${DEFAULT_LIMITS.clusters}.`),
+    .describe(
+      `The maximum number of clusters that one pass may destroy in a target. The default is ${DEFAULT_LIMITS.clusters}.`,
+    ),
   resources: integer(0)
     .optional()
-    .describe(`The most resources that one pass may delete in a target. The default is ${DEFAULT_LIMITS.resources}.`),
+    .describe(
+      `The maximum number of resources that one pass may delete in a target. The default is ${DEFAULT_LIMITS.resources}.`,
+    ),
 });
 
 const kubeconfigContext = text
@@ -170,11 +174,13 @@ export const commonTarget = z.strictObject({
   rate: byService(positiveNumber)
     .optional()
     .describe(
-      'The most requests per second. Give one number for every service, or a map such as `{ network: 20, "*": 5 }`.',
+      'The maximum number of requests per second. Give one number for every service, or a map such as `{ network: 20, "*": 5 }`.',
     ),
   concurrency: byService(integer(1))
     .optional()
-    .describe('The most requests in flight at once. Give one number for every service, or a map as for `rate`.'),
+    .describe(
+      'The maximum number of requests in flight at once. Give one number for every service, or a map as for `rate`.',
+    ),
   prices: filePath
     .optional()
     .describe(

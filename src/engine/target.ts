@@ -14,6 +14,7 @@ import {
   type Resource,
   type ScanRequest,
   type ServiceLimits,
+  sleep,
   type Session,
   startLifetime,
   untilAborted,
@@ -25,6 +26,9 @@ import { shareRead } from './shared-read.ts';
  * A `Date` header has whole seconds and takes time to arrive, so a smaller difference between the clocks is ignored.
  */
 const CLOCK_NOISE_MS = 5000;
+/** If teardowns are already waiting for the next scan, it starts after a pause of this many times the last scan's duration. */
+const SCAN_PAUSE_FACTOR = 2;
+const MAX_SCAN_PAUSE_MS = 60_000;
 
 export interface TargetOptions {
   provider: string;
@@ -72,7 +76,12 @@ export class Target {
   readonly #kinds: ReadonlyMap<string, Kind>;
   readonly #queues = new Map<string, PQueue>();
   readonly #deletions = new Map<Kind, Deletions>();
-  readonly #sharedScan = shareRead(() => this.#options.trackScan?.(() => this.#scan()) ?? this.#scan());
+  readonly #sharedScan = shareRead(
+    () => this.#options.trackScan?.(() => this.#scan()) ?? this.#scan(),
+    // Many teardowns reach their checks at different times. Without a pause they would keep the cloud busy with scans,
+    // and their deletions and polls would have to share the request limits with those.
+    (scanMs) => sleep(Math.min(SCAN_PAUSE_FACTOR * scanMs, MAX_SCAN_PAUSE_MS), this.#life.signal),
+  );
   /** Whether one of the callers that wait for the next scan needs more than an interim one. */
   #needsFullScan = false;
 

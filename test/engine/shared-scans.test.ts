@@ -3,7 +3,9 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { openshift } from '../../simulators/kubernetes/objects.ts';
 import { providerIds, seedLeakedPort } from '../../simulators/openstack/producers.ts';
 import { Names } from '../../src/core/names/names.ts';
+import { shareRead } from '../../src/engine/shared-read.ts';
 import { DAY, expectExit, simulatedKube } from '../prune/support.ts';
+import { onVirtualClock, pause } from '../support/virtual-clock.ts';
 import { fakeDate } from '../sweeper/support.ts';
 import { tenant } from '../tenant/support.ts';
 
@@ -48,3 +50,19 @@ it('a sweep prunes six clusters with as many scans as two', async () => {
   }
   expect(await countScans(6)).toBe(await countScans(2));
 });
+
+it('pauses before a read that callers had to wait for, and lets later callers join it', () =>
+  onVirtualClock(async () => {
+    const begun = Date.now();
+    const read = shareRead(
+      async () => {
+        const startedAt = Date.now() - begun;
+        await pause(100);
+        return startedAt;
+      },
+      (readMs) => pause(2 * readMs),
+    );
+    const calls = [0, 50, 250, 1000].map((at) => pause(at).then(() => read()));
+    // The last caller finds no read running, so it does not wait.
+    expect(await Promise.all(calls)).toEqual([0, 300, 300, 1000].map((ms) => expect.closeTo(ms, -1)));
+  }));

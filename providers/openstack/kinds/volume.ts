@@ -4,6 +4,7 @@ import {
   type FreshFacts,
   type Idleness,
   type Inheritance,
+  looksGenerated,
   PRUNE_KEY,
   type Purpose,
   type Resource,
@@ -115,7 +116,18 @@ function isRestored({ metadata }: Volume): boolean {
 }
 
 function combineClaims(record: Volume, byProducers: readonly Claim[]): Claim[] {
-  return [...(isRestored(record) ? byProducers.map(downgradeToHint) : byProducers), ...readOwnMetadata(record)];
+  const weigh = (claim: Claim): Claim =>
+    isRestored(record) && !contradictsOwnTag(record, claim) ? downgradeToHint(claim) : claim;
+  return [...byProducers.map(weigh), ...readOwnMetadata(record)];
+}
+
+/**
+ * Whether a CSI driver's metadata has the id of another cluster than cloudreap's own ownership tag does. It may have
+ * been set after that tag, so it counts as a second owner even on a restored volume.
+ */
+function contradictsOwnTag({ metadata }: Volume, { cluster, nameKind }: Claim): boolean {
+  const tagged = metadata?.[STAMP_KEY];
+  return tagged !== undefined && tagged !== cluster && nameKind === 'controller' && looksGenerated(cluster);
 }
 
 /**

@@ -10,7 +10,7 @@ export const history: CommandSpec<Flags> = {
       .option('--since <duration>', 'show only this period, such as 7d, or everything since a date')
       .option('--cluster-id <id>', 'show only this cluster')
       .option('--config <file>', 'also read the journal of this config')
-      .option('--journal <file>', 'read this journal instead of the default one, or - for stdin (repeatable)', collect),
+      .option('--journal <file>', 'read this journal instead of the default one, or - for stdin; repeatable', collect),
   formats: ['text', 'json', 'csv'],
   examples: [
     'cloudreap history --since 7d',

@@ -9,7 +9,7 @@ const common = {
       .argument('<id>', "the cluster's id, as shown in a deletion notice or an audit")
       .option(
         '--mark <key>',
-        "also find the cluster by this tag key, whose value is the cluster's id (repeatable)",
+        "also find the cluster by this tag key, whose value is the cluster's id; repeatable",
         collect,
       )
       .option('--timeout <duration>', 'give up after this long', '10m'),
