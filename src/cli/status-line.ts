@@ -75,7 +75,9 @@ export class StatusLine {
     if (this.#pauses) return;
     if (this.#bar) this.#write(this.#bar());
     else if (elapsedMs >= QUIET_MS)
-      this.#write(`[${formatDuration(elapsedMs)}] ${[...this.#activities].at(-1)?.() ?? 'Working'}`);
+      this.#write(
+        `[${formatDuration(elapsedMs - (elapsedMs % 1000))}] ${[...this.#activities].at(-1)?.() ?? 'Working'}`,
+      );
   }
 
   #write(line: string): void {

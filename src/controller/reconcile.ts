@@ -1,5 +1,5 @@
 // Does all that is due for one infrastructure cluster.
-import { CloudError, isLasting, messageOf } from '../plugin/index.ts';
+import { CloudError, isLasting, LoginUnavailable, messageOf } from '../plugin/index.ts';
 import { clean, GIVE_UP_ADVICE } from './clean.ts';
 import { decide, type Decision, hasFinalizer } from './decide.ts';
 import { isCleaned, isHeld, releaseLogin, removeFinalizers } from './finalizers.ts';
@@ -49,7 +49,7 @@ async function act(cached: Subject, work: Work): Promise<Result> {
     case 'clean':
       return clean(subject as WholeSubject, decision.mode, work).catch((error: unknown) => {
         work.signal.throwIfAborted();
-        const mayClear = error instanceof CloudError && !isLasting(error);
+        const mayClear = error instanceof LoginUnavailable || (error instanceof CloudError && !isLasting(error));
         if (mayClear || !isBlocking || !hasNeverStarted(subject)) throw error;
         const message = `the cluster's control plane never started, and its cloud cannot be scanned: ${messageOf(error)}`;
         return release(infra, { action: 'release', reason: 'NeverStarted', message, isWarning: true }, work);

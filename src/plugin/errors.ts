@@ -9,6 +9,9 @@ export class UsageError extends Error {
 /** The cloud has rejected the credentials. Retrying them could lock the account. */
 export class LoginRefused extends UsageError {}
 
+/** The cloud did not answer the login, or answered with an error that may clear by itself. */
+export class LoginUnavailable extends UsageError {}
+
 /**
  * The class of a failure, which decides whether and when the step is retried.
  * - `throttled`, `transient`: the transport has already retried the request. The step is tried again after the next

@@ -115,7 +115,7 @@ export async function prepareProvider(
           const before = countRequests();
           return track(
             runtime,
-            () => `Scanning ${session.place.label}: ${pluralize(countRequests() - before, 'request')}`,
+            () => `Scanning (${pluralize(countRequests() - before, 'request')}) ${session.place.label}`,
             scan,
           );
         },

@@ -4,6 +4,7 @@ import { openstack } from '../../providers/openstack/entry.ts';
 import { SimulatedOpenStack } from '../../simulators/openstack/index.ts';
 import { seedCluster } from '../../simulators/openstack/producers.ts';
 import { Front } from '../../simulators/shared/server.ts';
+import { scratchDir } from '../support/cli.ts';
 import { inProcess, latency, runCommand } from '../support/in-process.ts';
 import { onVirtualClock, pause } from '../support/virtual-clock.ts';
 
@@ -26,7 +27,10 @@ async function runAtTerminal(argv: string[], { roundTripMs = 1500, isTTY = true,
   const io = { stdin, stdout: terminal, stderr: terminal, providers: [inProcess(openstack, front)] };
   await io.providers[0].load();
   const { code } = await onVirtualClock(() =>
-    runCommand(argv, { ...io, env: { ...cloud.env('https://cloud.invalid'), NO_COLOR: '1', ...env } }),
+    runCommand(argv, {
+      ...io,
+      env: { ...cloud.env('https://cloud.invalid'), HOME: scratchDir(), NO_COLOR: '1', ...env },
+    }),
   );
   expect(code, written).toBe(0);
   // A carriage return goes back to the start of the line, and what follows is written over it.
@@ -39,7 +43,7 @@ it.each(['audit', 'list', `explain ${ID}-rhcos`, `destroy ${ID} --dry-run`, `rep
   'a slow %s shows its login and its scan, and leaves no trace of them',
   async (line) => {
     const { written, screen } = await runAtTerminal(line.split(' '));
-    expect(written).toMatch(/\r\[1s\] Logging in.*\r\[[\d.]+s\] Scanning OpenStack project demo.*: \d\d requests/s);
+    expect(written).toMatch(/\r\[1s\] Logging in.*\r\[\d+s\] Scanning \(\d\d requests\) OpenStack project demo/s);
     expect(screen.filter((shown) => /Logging in|Scanning|Working|requests/.test(shown))).toEqual([]);
     expect(screen[0]).toMatch(/^Connected to /);
   },
@@ -50,7 +54,7 @@ it('draws nothing over a question, and then shows the bar instead of the scans',
   const afterQuestion = written.split('to go ahead: ')[1];
   expect(afterQuestion).toMatch(/^\r\[\.{20}\] /);
   expect(afterQuestion).toMatch(/\[#{20}\] (\d+)\/\1 /);
-  expect(afterQuestion).not.toContain('Scanning OpenStack');
+  expect(afterQuestion).not.toContain('Scanning (');
   expect(screen.join('\n')).not.toMatch(/\[[#.]{20}\]/);
 });
 

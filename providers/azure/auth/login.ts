@@ -2,7 +2,9 @@ import {
   CloudError,
   type ConnectRequest,
   type Host,
+  isLasting,
   LoginRefused,
+  LoginUnavailable,
   messageOf,
   readCertificates,
   UsageError,
@@ -46,7 +48,8 @@ export async function logIn(
   const tokens = createTokens(credentials, endpoints.arm, host);
   await getCurrentToken(tokens, request.signal).catch((error: unknown) => {
     const reason = messageOf(networkError ?? error) + (method.type === 'cli' ? CLI_HINT : '');
-    const Failure = networkError ? UsageError : LoginRefused;
+    const NetworkFailure = isLasting(networkError) ? UsageError : LoginUnavailable;
+    const Failure = networkError ? NetworkFailure : LoginRefused;
     throw new Failure(`cannot log in to ${endpoints.login} with ${source}: ${reason}`);
   });
   const { graph } = endpoints;

@@ -1,4 +1,4 @@
-import { CloudError, messageOf, UsageError } from 'cloudreap/plugin';
+import { CloudError, isLasting, LoginUnavailable, messageOf, UsageError } from 'cloudreap/plugin';
 import { getText } from '../client/records.ts';
 import type { Call, Rest } from '../client/rest.ts';
 
@@ -62,6 +62,7 @@ export async function findSubscription(
     const { status, code = '' } = error instanceof CloudError ? error : {};
     const isUnknown = status !== 429 && code.includes('Subscription');
     if (status !== undefined && status !== 401 && !isUnknown) return { id: named };
-    throw new UsageError(`cannot reach the Azure subscription ${named}: ${messageOf(error)}`);
+    const Failure = status === undefined && !isLasting(error) ? LoginUnavailable : UsageError;
+    throw new Failure(`cannot reach the Azure subscription ${named}: ${messageOf(error)}`);
   }
 }

@@ -1,4 +1,12 @@
-import { CloudError, type ConnectRequest, type Host, LoginRefused, UsageError } from 'cloudreap/plugin';
+import {
+  CloudError,
+  type ConnectRequest,
+  type Host,
+  isLasting,
+  LoginRefused,
+  LoginUnavailable,
+  UsageError,
+} from 'cloudreap/plugin';
 import { Catalog, readInterfaces } from './catalog.ts';
 import { type LoginSettings, resolveCloud } from './cloud.ts';
 import { type Credentials, resolveCredentials } from './credentials.ts';
@@ -113,7 +121,8 @@ function isRefusal({ kind, status, message }: CloudError): boolean {
 
 function explain(error: CloudError, { source, fromEnv }: LoginSettings, { method }: Credentials): UsageError {
   const advice = chooseAdvice(error, method, (key) => (fromEnv ? `OS_${key.toUpperCase()}` : key));
-  const Failure = isRefusal(error) ? LoginRefused : UsageError;
+  const Otherwise = isLasting(error) ? UsageError : LoginUnavailable;
+  const Failure = isRefusal(error) ? LoginRefused : Otherwise;
   return new Failure(`cannot log in to OpenStack with ${source}: ${error.message}${advice ? `. ${advice}` : ''}`);
 }
 
