@@ -1,4 +1,4 @@
-// Shows that the safety tests can fail: breaks one rule at a time in a scratch copy, and names the tests that notice.
+// Shows that the safety tests can fail: breaks one rule at a time in a scratch copy, and names a test that notices.
 // Arguments choose rules by a part of their names.
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
@@ -9,35 +9,44 @@ import { applyBreakage, BREAKAGES } from './breakages.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const COPIED = ['src', 'providers', 'simulators', 'test', 'package.json', 'tsconfig.json', 'vitest.config.ts'];
+/** A suite runs first for the rules whose names match `first`. Otherwise the quickest runs first. */
 const SUITES = [
-  ['test/property/openstack.test.ts', 'test/property/prune.test.ts', 'test/property/tenant.test.ts'],
-  ['test/property/guards.test.ts'],
-  ['test/core/ownership', 'test/core/plan', 'test/core/keep', 'test/engine/destroy', 'test/engine/verification'],
-  ['test/controller'],
-  ['test/purge', 'test/property/purge.test.ts'],
+  {
+    tests: [
+      'test/core/ownership',
+      'test/core/plan',
+      'test/core/keep',
+      'test/engine/destroy',
+      'test/engine/verification',
+    ],
+  },
+  { tests: ['test/property/guards.test.ts'] },
+  { tests: ['test/property/openstack.test.ts', 'test/property/prune.test.ts', 'test/property/tenant.test.ts'] },
+  { tests: ['test/controller'], first: /controller/ },
+  { tests: ['test/purge', 'test/property/purge.test.ts'], first: /purge/ },
 ];
 
-/** The first test of each suite that fails. One that cannot even load has caught nothing, so that is an error. */
-function listFailures(scratch: string): string[] {
-  return SUITES.flatMap((suite) => {
-    const output = join(scratch, 'result.json');
+/** Names the first test that fails. A file that cannot even load has caught nothing, so that is an error. */
+function findFailure(scratch: string, rule = ''): string | undefined {
+  const output = join(scratch, 'result.json');
+  const flags = ['--project=unit', '--maxWorkers=1', '--bail=1', '--reporter=json', `--outputFile=${output}`];
+  const rank = ({ first }: (typeof SUITES)[number]): number => (first?.test(rule) ? 0 : 1);
+  for (const { tests } of SUITES.toSorted((a, b) => rank(a) - rank(b))) {
     rmSync(output, { force: true });
-    const flags = ['--project=unit', '--maxWorkers=1', '--bail=1', '--reporter=json', `--outputFile=${output}`];
-    spawnSync(process.execPath, [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run', ...flags, ...suite], {
+    spawnSync(process.execPath, [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run', ...flags, ...tests], {
       cwd: scratch,
       env: { ...process.env, PROPERTY_SHRINK_MS: '0' },
       stdio: 'ignore',
     });
-    return JSON.parse(readFileSync(output, 'utf8')).testResults.flatMap(({ name, message, assertionResults }) => {
+    for (const { name, message, assertionResults } of JSON.parse(readFileSync(output, 'utf8')).testResults) {
       if (message && !assertionResults.length) throw new Error(`${name} did not run: ${message}`);
-      return assertionResults
-        .filter(({ status }) => status === 'failed')
-        .map(({ fullName, failureMessages }) => {
-          const promise = /broken: (.*)/.exec(failureMessages.join('\n'))?.[1];
-          return `${relative(scratch, name)}: ${promise ?? fullName}`;
-        });
-    });
-  });
+      const failed = assertionResults.find(({ status }) => status === 'failed');
+      if (!failed) continue;
+      const promise = /broken: (.*)/.exec(failed.failureMessages.join('\n'))?.[1];
+      return `${relative(scratch, name)}: ${promise ?? failed.fullName}`;
+    }
+  }
+  return undefined;
 }
 
 const wanted = process.argv.slice(2);
@@ -48,16 +57,16 @@ const scratch = mkdtempSync(join(tmpdir(), 'cloudreap-broken-'));
 try {
   for (const path of COPIED) cpSync(join(ROOT, path), join(scratch, path), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(scratch, 'node_modules'));
-  const [already] = listFailures(scratch);
+  const already = findFailure(scratch);
   if (already) throw new Error(`a test fails with no rule broken: ${already}`);
   for (const breakage of chosen) {
     const path = join(scratch, breakage.file);
     const source = readFileSync(path, 'utf8');
     writeFileSync(path, applyBreakage(source, breakage));
-    const caught = listFailures(scratch);
+    const caught = findFailure(scratch, breakage.rule);
     writeFileSync(path, source);
-    console.log([`${breakage.rule}: ${caught.length ? 'caught' : 'NOT CAUGHT'}`, ...caught].join('\n  '));
-    if (!caught.length) process.exitCode = 1;
+    console.log(`${breakage.rule}: ${caught ? `caught by ${caught}` : 'NOT CAUGHT'}`);
+    if (!caught) process.exitCode = 1;
   }
 } finally {
   rmSync(scratch, { recursive: true, force: true });
