@@ -270,6 +270,18 @@ describe('a machine that no cluster owns', () => {
     expect(decide(resources, { cluster: id }).exitCode).toBe(0);
   });
 
+  it.each([
+    ["the cluster's id", claim(id, 'name', { onlyIfKnown: true }), 0],
+    ['only a controller name', as('controller', id), 3],
+  ])('beside a kept volume and a last resource that has %s gives the right exit code', (_what, named, exitCode) => {
+    const resources = [
+      volume('v', id, { labels: KEEP }),
+      thing('category/c', { last: true, claims: [named] }),
+      thing('server/s', { role: 'machine', labels: [`for=${id}`] }),
+    ];
+    expect(decide(resources, { cluster: id }).exitCode).toBe(exitCode);
+  });
+
   it('and that another installer marked stops a destroy that finds nothing else', () => {
     const server = thing('server/s', { role: 'machine', claims: [claim(id, 'hint', { probable: true })] });
     expect(decide([server], { cluster: id }).refusal).toContain('server s probably belongs');

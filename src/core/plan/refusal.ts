@@ -1,6 +1,7 @@
 // Refuses a teardown whose id does not identify exactly one whole cluster. A refused teardown changes nothing.
-import { groupBy, quoteArgument } from '../../plugin/index.ts';
+import { groupBy, quoteArgument, type Resource } from '../../plugin/index.ts';
 import { formatName, listNames } from '../inventory.ts';
+import { namesClusterId } from '../names/claims.ts';
 import { stripNamespace } from '../names/cluster-id.ts';
 import type { Ownership } from '../ownership/ownership.ts';
 import { findObjection, listOptionsToTake, mayBeAlive } from '../ownership/suggestions.ts';
@@ -108,8 +109,13 @@ function findSharedId(ownership: Ownership, cluster: string): Refusal | undefine
 function findHalfTeardown(ownership: Ownership, cluster: string): Refusal | undefined {
   const strays = ownership.listProbableMachines(cluster);
   if (!strays.length) return undefined;
-  const isAllKept = ownership.listMembers(cluster).every((member) => ownership.findKeep(member)?.type === 'user');
-  if (isAllKept && strays.every(({ isWeak }) => isWeak)) return undefined;
+  // A `last` resource with the cluster's id is deleted at the very end, so a rerun may find one beside what is kept.
+  const isFinal = ({ last, claims }: Resource): boolean =>
+    last === true && claims.some((claim) => claim.cluster === cluster && namesClusterId(claim));
+  const isFinished = ownership
+    .listMembers(cluster)
+    .every((member) => isFinal(member) || ownership.findKeep(member)?.type === 'user');
+  if (isFinished && strays.every(({ isWeak }) => isWeak)) return undefined;
   const machines = strays.map(({ machine }) => machine);
   const widest = strays.flatMap(({ alias, machine }) => listOptionsToTake(ownership, cluster, machine, alias)[0] ?? []);
   const options = [...groupBy(widest, (use) => use.option)].map(([name, uses]) =>
