@@ -8,7 +8,16 @@ import { fileURLToPath } from 'node:url';
 import { applyBreakage, BREAKAGES } from './breakages.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const COPIED = ['src', 'providers', 'simulators', 'test', 'package.json', 'tsconfig.json', 'vitest.config.ts'];
+const COPIED = [
+  'src',
+  'providers',
+  'simulators',
+  'schemas',
+  'test',
+  'package.json',
+  'tsconfig.json',
+  'vitest.config.ts',
+];
 /** A suite runs first for the rules whose names match `first`. Otherwise the quickest runs first. */
 const SUITES = [
   {
