@@ -39,16 +39,19 @@ interface Cost {
   cpuSeconds: number;
   peakMb: number;
   requests?: number;
+  stdoutLength?: number;
 }
 
-/** The figure is how much the CPU time or the requests grew at ten times the size, whichever grew more. */
+/** The figure is how much the CPU time, the requests or the output grew at ten times the size, whichever grew most. */
 export function compareSizes(name: string, small: Cost, large: Cost): Figure {
   const requests = small.requests ? large.requests / small.requests : 0;
   const basis = [
     `CPU ${amount(small.cpuSeconds)} to ${amount(large.cpuSeconds, 's')}`,
     ...(requests ? [`${amount(small.requests)} to ${amount(large.requests)} requests`] : []),
+    ...(small.stdoutLength ? [`${amount(large.stdoutLength / small.stdoutLength)} times the output`] : []),
     `then ${amount(large.peakMb, 'MB')} and ${amount(large.seconds, 's')} in all`,
   ].join(', ');
-  const value = Math.max(large.cpuSeconds / small.cpuSeconds, requests);
+  const output = small.stdoutLength ? large.stdoutLength / small.stdoutLength : 0;
+  const value = Math.max(large.cpuSeconds / small.cpuSeconds, requests, output);
   return { name, value, unit: 'times', must: 'at most', limit: MAX_GROWTH, basis };
 }

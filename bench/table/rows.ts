@@ -100,7 +100,12 @@ const FORMATS: Row[] = [
   ...inFormats('audit', REPORT_FORMATS, 'many clusters', command('audit')),
   ...inFormats('list --resources', ['json', 'csv'], 'mostly untagged', command('list', '--resources')),
   ...inFormats('destroy --dry-run', REPORT_FORMATS, 'one huge cluster', command('destroy', FIRST, '--dry-run')),
-  ...inFormats('destroy --select --dry-run', ['html'], 'many clusters', command('destroy', ...SELECT, '--dry-run')),
+  ...inFormats(
+    'destroy --select --dry-run',
+    ['json', 'html'],
+    'many clusters',
+    command('destroy', ...SELECT, '--dry-run'),
+  ),
   ...inFormats(
     'purge --dry-run',
     ['html'],

@@ -3,7 +3,7 @@ import { amount, compareSizes, type Figure, type Part } from '../part.ts';
 import { CLOUDS } from './clouds.ts';
 import { type Row, ROWS } from './rows.ts';
 import { type Shape, SHAPES } from './shapes.ts';
-import { type Cost, onStage } from './stage.ts';
+import { onStage } from './stage.ts';
 
 const SIZE = Number(process.env.BENCH_SIZE ?? 1000);
 /** Only the rows whose full names match are run. */
@@ -13,8 +13,11 @@ const FILTER = new RegExp(process.env.BENCH_ROWS ?? '');
 async function measureRows(cloud: string, shape: Shape, rows: Row[]): Promise<Figure[]> {
   const measureAt = (size: number) =>
     onStage(cloud, shape, size, async (stage) => {
-      const costs: Cost[] = [];
-      for (const row of rows) costs.push({ ...(await row.measure(stage)), stdout: '' });
+      const costs = [];
+      for (const row of rows) {
+        const { stdout, ...cost } = await row.measure(stage);
+        costs.push({ ...cost, stdoutLength: stdout.length });
+      }
       return costs;
     });
   const names = rows.map((row) => formatName(cloud, shape, row));

@@ -8,7 +8,7 @@ import { resolveJournalFile } from '../journal/location.ts';
 import { type KubeconfigChoice, pinCurrentContexts } from '../kubernetes/kubeconfig-choice.ts';
 import { withKubernetes } from '../kubernetes/readers.ts';
 import { quoteArgument, UsageError } from '../plugin/index.ts';
-import { render } from '../report/formats.ts';
+import { renderChunks } from '../report/formats.ts';
 import { toJson } from '../report/plain.ts';
 import { toSavedPlan } from '../stored/save-plan.ts';
 import type { ClusterMetadata } from '../targets/metadata.ts';
@@ -95,7 +95,7 @@ export async function runJob<Request extends KeepPolicy>(
     await context.emit(toJson(toSavedPlan(run, request, { spec, runtime: context, inputs })), flags.savePlan);
     context.say(`Saved the plan. To carry it out, run: cloudreap apply ${quoteArgument(flags.savePlan)}`);
   }
-  await context.emit(await render(run.report, flags.format, context.chooseLayout(flags)), flags.out);
+  await context.emit(await renderChunks(run.report, flags.format, context.chooseLayout(flags)), flags.out);
   return run.report.exitCode;
 }
 

@@ -1,4 +1,4 @@
-import { append, type Gap, type Inventory, type Link, type Resource } from '../plugin/index.ts';
+import { append, type Gap, groupBy, type Inventory, type Link, type Resource } from '../plugin/index.ts';
 import { formatKind } from './words.ts';
 
 /** A link whose two keys have been resolved to resources. */
@@ -9,10 +9,12 @@ export interface Edge {
 }
 
 const NO_EDGES: readonly Edge[] = [];
+const MAX_SCOPES_NAMED = 20;
 
 /** An indexed inventory. The cost of working on one cluster depends on that cluster's size, not on the project's. */
 export class InventoryIndex {
   readonly gaps: readonly Gap[];
+  /** The listings that were read in full, as a report gives them. */
   readonly scanned: readonly string[];
   readonly machineScopes: readonly string[];
   readonly installerKinds: readonly string[];
@@ -32,7 +34,7 @@ export class InventoryIndex {
     this.multiRegionKinds = inventory.multiRegionKinds ?? [];
     this.#serviceParts = shares;
     this.gaps = gaps;
-    this.scanned = scanned;
+    this.scanned = condenseScopes(scanned);
     this.machineScopes = machineScopes;
     this.#warnings = warnings;
     for (const resource of resources) this.#byKey.set(resource.key, resource);
@@ -142,6 +144,16 @@ export class InventoryIndex {
     );
     return byId.length ? byId : all.filter(({ name, host }) => name === reference && name !== '' && !host);
   }
+}
+
+/**
+ * Replaces many listings of one sort, such as "dns-records of example.com", with their count. Each cluster's report
+ * repeats the scopes, so naming them all would make the report of a run grow with the square of its clusters.
+ */
+function condenseScopes(scopes: readonly string[]): string[] {
+  return [...groupBy(scopes, (scope) => scope.replace(/ of .*/s, ''))].flatMap(([sort, all]) =>
+    all.length > MAX_SCOPES_NAMED ? `${sort} of ${all.length} resources` : all,
+  );
 }
 
 /** Formats a resource for use in a sentence, such as "volume data-0". */

@@ -26,9 +26,14 @@ const RUN_RENDERERS: Renderers<Report> = {
   html: async (report) => (await import('./plan/html.ts')).renderHtml(report),
 };
 
-/** Like `render`, but returns JSON in chunks, because an audit's JSON can take more memory than the scan itself. */
-export async function renderChunks(report: AuditReport, format: Format, layout?: Layout): Promise<Iterable<string>> {
-  return format === 'json' ? toJsonChunks(report) : [await render(report, format, layout)];
+/** Like `render`, but returns JSON in chunks, because a report's JSON can take more memory than the scan itself. */
+export async function renderChunks(
+  report: AuditReport | Report,
+  format: Format,
+  layout?: Layout,
+): Promise<Iterable<string>> {
+  if (format !== 'json') return [await render(report, format, layout)];
+  return toJsonChunks(report.type === 'audit' ? report : toReleasedJson(report));
 }
 
 /** Renders an audit, a plan or a result in the given format. */

@@ -2,6 +2,7 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { openshift } from '../../simulators/kubernetes/objects.ts';
 import { providerIds, seedLeakedPort } from '../../simulators/openstack/producers.ts';
+import { InventoryIndex } from '../../src/core/inventory.ts';
 import { Names } from '../../src/core/names/names.ts';
 import { shareRead } from '../../src/engine/shared-read.ts';
 import { DAY, expectExit, simulatedKube } from '../prune/support.ts';
@@ -66,3 +67,10 @@ it('pauses before a read that callers had to wait for, and lets later callers jo
     // The last caller finds no read running, so it does not wait.
     expect(await Promise.all(calls)).toEqual([0, 300, 300, 1000].map((ms) => expect.closeTo(ms, -1)));
   }));
+
+it('a scan counts many listings of one sort, since the report of every cluster repeats them', () => {
+  const scanned = ['disks', 'links of a', 'links of b', ...listIds(21).map((id) => `dns-records of ${id}`)];
+  const inventory = new InventoryIndex({ resources: [], gaps: [], scanned });
+  const expected = ['disks', 'links of a', 'links of b', 'dns-records of 21 resources'];
+  expect([inventory.scanned, inventory.with([]).scanned]).toEqual([expected, expected]);
+});

@@ -15,7 +15,7 @@ export function toRecord(raw: Record<string, unknown>): ArmRecord {
     throw new CloudError('transient', 'Azure listed a resource without an id');
   const isDnsRecord = /\/(private)?dnszones\/[^/]+\/[a-z]{1,5}\/[^/]+$/i.test(id);
   const pairs = isDnsRecord && isRecord(raw.properties) ? raw.properties.metadata : raw.tags;
-  return { ...raw, id, name: parseName(id), tags: stringifyValues(isRecord(pairs) ? pairs : {}) };
+  return { id, ...raw, name: parseName(id), tags: stringifyValues(isRecord(pairs) ? pairs : {}) };
 }
 
 function stringifyValues(pairs: Record<string, unknown>): Record<string, string> {

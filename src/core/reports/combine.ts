@@ -1,4 +1,5 @@
 // Combines the reports of several clusters into one.
+import { copyWith } from '../../plugin/index.ts';
 import { combineCosts } from '../cost/total.ts';
 import type { Entry, Report } from './model.ts';
 import { concludeWith } from './outcome.ts';
@@ -68,7 +69,7 @@ function listOnce(parts: readonly Report[]): Entry[] {
   for (const { cluster, resources } of parts) {
     for (const entry of resources) {
       const isOwn = entry.state !== 'stays' || entry.verdict === 'kept';
-      if (isOwn || !entries.has(entry.key)) entries.set(entry.key, { ...entry, cluster });
+      if (isOwn || !entries.has(entry.key)) entries.set(entry.key, copyWith(entry, { cluster }));
     }
   }
   return [...entries.values()];

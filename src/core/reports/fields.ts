@@ -51,7 +51,7 @@ export const target = z.object({
 });
 
 export const coverage = {
-  scanned: texts.describe('The listings that were read in full'),
+  scanned: texts.describe('The listings that were read in full. More than 20 of one sort are only counted'),
   skipped: texts.describe('The services that --skip left unread'),
 };
 

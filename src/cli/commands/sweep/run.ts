@@ -2,7 +2,7 @@ import type { SweepReport } from '../../../core/sweep/result.ts';
 import { resolvePath } from '../../../files/paths.ts';
 import { writeAtomically } from '../../../files/write-atomically.ts';
 import type { Layout } from '../../../report/layout.ts';
-import { toJson } from '../../../report/plain.ts';
+import { toJsonChunks } from '../../../report/plain.ts';
 import { renderSweepText } from '../../../report/sweep/text.ts';
 import type { TargetPass } from '../../../sweeper/sweeper.ts';
 import type { OutputFlags, TargetFlags } from '../../command.ts';
@@ -45,9 +45,9 @@ export async function run(context: Context, flags: Flags): Promise<number> {
   return report.exitCode;
 }
 
-async function render(report: SweepReport, format: string, layout: Layout): Promise<string> {
+async function render(report: SweepReport, format: string, layout: Layout): Promise<string | Iterable<string>> {
   if (format === 'html') return (await import('../../../report/sweep/html.ts')).renderSweepHtml(report);
-  return format === 'json' ? toJson(report) : renderSweepText(report, layout);
+  return format === 'json' ? toJsonChunks(report) : renderSweepText(report, layout);
 }
 
 async function writeMetrics(path: string, passes: readonly TargetPass[], dryRun: boolean): Promise<void> {
