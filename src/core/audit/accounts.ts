@@ -149,13 +149,15 @@ export class Accounts {
     for (const { key, cluster } of orphans) places.set(key, { category: 'orphan', cluster });
     // An attachment is only an entry in another resource, which has a row of its own.
     const resources = [...this.#ownership.inventory.resources()].filter(({ host }) => host === undefined);
-    return resources.map((resource) => ({
-      ...describeEntry(resource, isUsers(resource) ? this.#facts : { ...this.#facts, prices: undefined }),
-      ...(places.get(resource.key) ?? this.#placeInCluster(resource) ?? { category: 'cloud' }),
-      ...(resource.automatic && { category: 'cloud' }),
-      owner: this.#findOwner(resource),
-      tags: this.#tags.list(resource),
-    }));
+    return resources.map((resource) => {
+      const entry = describeEntry(resource, isUsers(resource) ? this.#facts : { ...this.#facts, prices: undefined });
+      const placement = places.get(resource.key) ?? this.#placeInCluster(resource) ?? { category: 'cloud' };
+      return Object.assign(entry, placement, {
+        category: resource.automatic ? 'cloud' : placement.category,
+        owner: this.#findOwner(resource),
+        tags: this.#tags.list(resource),
+      });
+    });
   }
 }
 
