@@ -146,12 +146,17 @@ export class InventoryIndex {
   }
 }
 
+/** Groups listings by what they list, so that "dns-records of example.com" is under "dns-records". */
+export function groupScopes(scopes: readonly string[]): Map<string, string[]> {
+  return groupBy(scopes, (scope) => scope.replace(/ of .*/s, ''));
+}
+
 /**
- * Replaces many listings of one sort, such as "dns-records of example.com", with their count. Each cluster's report
- * repeats the scopes, so naming them all would make the report of a run grow with the square of its clusters.
+ * Replaces many listings of one sort with their count. Each cluster's report repeats the scopes, so naming them all
+ * would make the report of a run grow with the square of its clusters.
  */
 function condenseScopes(scopes: readonly string[]): string[] {
-  return [...groupBy(scopes, (scope) => scope.replace(/ of .*/s, ''))].flatMap(([sort, all]) =>
+  return [...groupScopes(scopes)].flatMap(([sort, all]) =>
     all.length > MAX_SCOPES_NAMED ? `${sort} of ${all.length} resources` : all,
   );
 }

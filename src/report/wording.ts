@@ -1,10 +1,10 @@
 // The sentences and figures that every format shares. They are not escaped, because each format has its own rules.
 import { countOccurrences, sumUsage } from '../core/audit/summary.ts';
 import type { AuditReport, ClusterProtection, Leak, QuotaUse } from '../core/audit/types.ts';
-import { listSome } from '../core/inventory.ts';
+import { groupScopes, listSome } from '../core/inventory.ts';
 import { KUBERNETES } from '../core/prune/roots.ts';
 import type { Entry } from '../core/reports/model.ts';
-import { formatDuration, type Gap, groupBy, quoteArgument, type Usage } from '../plugin/index.ts';
+import { formatDuration, type Gap, quoteArgument, type Usage } from '../plugin/index.ts';
 import { formatKind, pluralize, toSentence } from '../core/words.ts';
 
 /** A note that starts with this is a warning. */
@@ -84,8 +84,7 @@ export function formatCounts(counts: Readonly<Record<string, number>>): string {
  * such listings are counted and not named.
  */
 export function formatScanned(scanned: readonly string[]): string {
-  const groups = [...groupBy(scanned, (scope) => scope.replace(/ of .*/s, ''))];
-  return groups
+  return [...groupScopes(scanned)]
     .map(([things, scopes]) => (scopes.length > 1 ? `${things} (${scopes.length} listings)` : scopes[0]))
     .join(', ');
 }

@@ -15,6 +15,7 @@ export function toRecord(raw: Record<string, unknown>): ArmRecord {
     throw new CloudError('transient', 'Azure listed a resource without an id');
   const isDnsRecord = /\/(private)?dnszones\/[^/]+\/[a-z]{1,5}\/[^/]+$/i.test(id);
   const pairs = isDnsRecord && isRecord(raw.properties) ? raw.properties.metadata : raw.tags;
+  // The literal does not start with a spread, for the reason that `copyWith` gives.
   return { id, ...raw, name: parseName(id), tags: stringifyValues(isRecord(pairs) ? pairs : {}) };
 }
 

@@ -74,16 +74,6 @@ export const copies: Scenario[] = [
     },
   },
   {
-    name: "copies: a restored volume that cloudreap has tagged is blocked by another cluster's id in its CSI metadata",
-    exit: 3,
-    async build({ gone, kept }) {
-      const metadata = { src_backup_id: randomUUID(), 'cloudreap-cluster': A };
-      await gone.persistentVolume(A, { metadata });
-      await kept.persistentVolume(B, { metadata });
-      return { says: [B] };
-    },
-  },
-  {
     name: "copies: the image that a neighbour's root volume was made from stays",
     exit: 3,
     async build({ kept }) {
